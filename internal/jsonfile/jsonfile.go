@@ -16,6 +16,9 @@ import (
 // MaxDepth is how deep the body of an entry may nest.
 const MaxDepth = 256
 
+// MaxProofSize is the most bytes that a proof, or an unzipped link, may have.
+const MaxProofSize = 64 << 20
+
 // The ways in which a file can be malformed. Each is also a verdict code.
 const (
 	NotJSON      = "not-json"
@@ -163,6 +166,38 @@ func (o *object) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		return Errorf(MissingField, "%q is missing", missing[0].Name)
 	}
 	return nil
+}
+
+// List returns a target for a Field that decodes an array of at most limit values, none of them null.
+func List[T any](into *[]T, limit int) any { return &list[T]{into, limit} }
+
+type list[T any] struct {
+	into  *[]T
+	limit int
+}
+
+func (l *list[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	open, err := dec.ReadToken()
+	if err != nil {
+		return err
+	}
+	if open.Kind() != '[' {
+		return Errorf(WrongType, "found %s where a list belongs", kindName(open.Kind()))
+	}
+	for *l.into = []T{}; dec.PeekKind() != ']'; {
+		var value T
+		if dec.PeekKind() == 'n' {
+			return Errorf(WrongType, "a list holds null")
+		}
+		if err := json.UnmarshalDecode(dec, &value); err != nil {
+			return err
+		}
+		if *l.into = append(*l.into, value); len(*l.into) > l.limit {
+			return Errorf(TooLarge, "a list is over its limit of %d values", l.limit)
+		}
+	}
+	_, err = dec.ReadToken()
+	return err
 }
 
 // Write writes v as embco writes its files: one-space indent, raw UTF-8 and a final newline.
