@@ -1,0 +1,183 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"runtime"
+	"sync"
+
+	"github.com/anchorlog/anchorlog/chain"
+)
+
+// Past this many bytes of bodies, later writes wait for the next commit.
+const maxGroupBytes = 16 << 20
+
+// A group is the writes that share a commit. A goroutine of its own runs the transaction and lends it to each
+// member in turn, so that build runs on its caller's goroutine, and any member can leave without the others.
+type group struct {
+	ctx    context.Context // ends when every member has left
+	cancel context.CancelFunc
+	done   chan struct{}
+	err    error // set before done is closed
+
+	// Guarded by groups.mu.
+	members int
+	waiting []*member
+	closed  bool
+}
+
+type member struct {
+	turn chan *transaction
+	left <-chan struct{}
+	back chan struct{}
+}
+
+// groups is a store's line of commits, which run one at a time.
+type groups struct {
+	mu     sync.Mutex
+	newest *group
+
+	// Used by the running commit alone.
+	known    *extent
+	prepared *statements
+}
+
+func (s *Store) writeInGroup(ctx context.Context, key string, build func(chain.Batch) error) ([]chain.Record, error) {
+	m := &member{turn: make(chan *transaction), left: ctx.Done(), back: make(chan struct{})}
+	g := s.join(m)
+	leave := sync.OnceFunc(func() { s.leave(g) })
+	defer leave()
+	defer context.AfterFunc(ctx, leave)()
+
+	var records []chain.Record
+	select {
+	case t := <-m.turn:
+		var err error
+		func() {
+			defer close(m.back)
+			records, err = t.write(ctx, key, build)
+		}()
+		if err != nil {
+			return nil, err
+		}
+	case <-g.done: // it failed before our turn
+		return nil, groupError(ctx, g)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	select {
+	case <-g.done:
+		if g.err != nil {
+			return nil, groupError(ctx, g)
+		}
+		return records, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func groupError(ctx context.Context, g *group) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return appendError(g.err)
+}
+
+func (s *Store) join(m *member) *group {
+	s.groups.mu.Lock()
+	defer s.groups.mu.Unlock()
+	g := s.groups.newest
+	if g == nil || g.closed {
+		previous := g
+		g = &group{done: make(chan struct{})}
+		g.ctx, g.cancel = context.WithCancel(context.Background())
+		s.groups.newest = g
+		go s.run(g, previous)
+	}
+	g.members++
+	g.waiting = append(g.waiting, m)
+	return g
+}
+
+func (s *Store) leave(g *group) {
+	s.groups.mu.Lock()
+	defer s.groups.mu.Unlock()
+	if g.members--; g.members == 0 {
+		g.closed = true
+		g.cancel()
+	}
+}
+
+// next returns the members that wait for a turn. If there are none, or the group is full, no more may join.
+func (s *Store) next(g *group, full bool) []*member {
+	s.groups.mu.Lock()
+	defer s.groups.mu.Unlock()
+	waiting := g.waiting
+	g.waiting = nil
+	g.closed = g.closed || full || len(waiting) == 0
+	return waiting
+}
+
+func (s *Store) run(g, previous *group) {
+	if previous != nil {
+		<-previous.done
+	}
+	g.err = s.commit(g)
+	s.next(g, true)
+	close(g.done)
+}
+
+func (s *Store) commit(g *group) error {
+	ctx, dialect, known := g.ctx, s.journal.dialect, s.groups.known
+	s.groups.known = nil
+	if s.groups.prepared == nil {
+		s.groups.prepared = newStatements()
+	}
+	s.groups.prepared.prepare(ctx, s.db)
+
+	conn, err := dialect.connect(ctx, s.db)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if err := dialect.makeDurable(ctx, conn); err != nil {
+		return err
+	}
+	var options sql.TxOptions
+	if dialect == Postgres {
+		options.Isolation = sql.LevelReadCommitted // to see the end as it is once the lock is ours
+	}
+	tx, err := conn.BeginTx(ctx, &options)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails only after the commit, or when the database has rolled back
+
+	t := &transaction{ctx: ctx, tx: tx, journal: s.journal, prepared: s.groups.prepared}
+	if err := t.lock(known); err != nil {
+		return err
+	}
+	for {
+		runtime.Gosched() // writers whom the last commit released are about to join
+		waiting := s.next(g, t.bytes > maxGroupBytes)
+		if len(waiting) == 0 {
+			break
+		}
+		for _, m := range waiting {
+			select {
+			case m.turn <- t:
+				<-m.back
+			case <-m.left:
+			}
+		}
+	}
+	after, err := t.flush()
+	if err != nil {
+		return err
+	}
+	if err := tx.Commit(); err != nil {
+		return err
+	}
+	s.groups.known = after
+	return nil
+}

@@ -1,0 +1,151 @@
+// Package store keeps journals durably in SQLite or PostgreSQL.
+//
+// Start with [Open], on a [sql.DB] whose driver you have imported. [Store.Append] returns once its entries
+// are on disk, [Store.In] appends inside a transaction of yours, and [Store.Snapshot] gives the journal to
+// read, prove from or export. Any number of goroutines and processes may write to one journal.
+//
+// A store holds what it was given, and verifies nothing against the chain: that is package proof's job.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/anchorlog/anchorlog/chain"
+	"github.com/anchorlog/anchorlog/merkle"
+)
+
+// Errors that callers can tell apart with [errors.Is].
+var (
+	// ErrNotFound means that the database has no journal of that name.
+	ErrNotFound = errors.New("no such journal")
+	// ErrUnsupported means that the database is of a newer format, or cannot hold a journal as it is set up.
+	ErrUnsupported = errors.New("unsupported database")
+	// ErrDamaged means that rows were changed or removed behind the store's back.
+	ErrDamaged = errors.New("damaged journal")
+	// ErrReadOnly is returned by a write to a store from [OpenReadOnly].
+	ErrReadOnly = errors.New("the journal is open for reading only")
+)
+
+// MaxLabelSize is the most bytes in a journal's name, a write's key, or an entry's kind or invoice.
+// They are indexed, and PostgreSQL limits the size of an index's rows.
+const MaxLabelSize = 1024
+
+// A Store is one journal in a database. It is safe for concurrent use, and needs no closing:
+// close the database instead.
+type Store struct {
+	db       *sql.DB
+	journal  journal
+	readOnly bool
+	groups   groups
+}
+
+var _ chain.Appender = (*Store)(nil)
+
+// Open opens the journal of that name for reading and writing, and creates it if the database has none.
+// The empty name is the default journal, which on SQLite is embco's table.
+func Open(ctx context.Context, db *sql.DB, dialect Dialect, name string) (*Store, error) {
+	return open(ctx, db, dialect, name, false)
+}
+
+// OpenReadOnly opens a journal that exists, and never writes to the database.
+// If there is no such journal, the error is [ErrNotFound].
+func OpenReadOnly(ctx context.Context, db *sql.DB, dialect Dialect, name string) (*Store, error) {
+	return open(ctx, db, dialect, name, true)
+}
+
+func open(ctx context.Context, db *sql.DB, dialect Dialect, name string, readOnly bool) (*Store, error) {
+	if dialect != SQLite && dialect != Postgres {
+		return nil, fmt.Errorf("%w: the dialect must be store.SQLite or store.Postgres", ErrUnsupported)
+	}
+	if err := checkLabel("journal's name", name); err != nil {
+		return nil, err
+	}
+	conn, err := dialect.connect(ctx, db)
+	if err != nil {
+		return nil, fmt.Errorf("open the journal: %w", err)
+	}
+	defer conn.Close()
+
+	j, err := findJournal(ctx, conn, dialect, name)
+	if !readOnly && (errors.Is(err, ErrNotFound) || err == nil && !j.registered()) {
+		j, err = createJournal(ctx, conn, dialect, name)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open the journal: %w", err)
+	}
+	return &Store{db: db, journal: j, readOnly: readOnly}, nil
+}
+
+// Append adds the drafts to the end of the journal, all of them or none. See [Store.Write].
+func (s *Store) Append(ctx context.Context, drafts ...chain.Draft) ([]chain.Record, error) {
+	return s.Write(ctx, "", addAll(drafts))
+}
+
+// Write calls build with the journal's end locked, and appends what it adds, all or nothing. When the error
+// is nil the entries are on disk. Writes that arrive together share one commit.
+//
+// After an error from build, or a [*chain.FormatError] about a draft, nothing was written. After any other,
+// such as a cancelled context or a lost connection, the commit may have gone through. To retry safely, give a
+// key: if an earlier write had the same non-empty key, Write returns its records and does not call build.
+//
+// Other writers wait while build runs. It must reach the journal only through its Batch, from one goroutine.
+func (s *Store) Write(ctx context.Context, key string, build func(chain.Batch) error) ([]chain.Record, error) {
+	if err := s.checkWrite(ctx, key); err != nil {
+		return nil, err
+	}
+	return s.writeInGroup(ctx, key, build)
+}
+
+// Snapshot returns the journal as it stands; later appends do not show in it. It holds no connection
+// or lock, and is safe for concurrent use.
+func (s *Store) Snapshot(ctx context.Context) (chain.Journal, error) {
+	snap, err := loadSnapshot(ctx, s.journal, s.query)
+	if err != nil {
+		return nil, fmt.Errorf("read the journal: %w", err)
+	}
+	return snap, nil
+}
+
+// Head returns the journal's size and root: what an anchor would hold now.
+func (s *Store) Head(ctx context.Context) (merkle.Head, error) {
+	snap, err := s.Snapshot(ctx)
+	if err != nil {
+		return merkle.Head{}, err
+	}
+	return merkle.Subtrees(func(level int, index uint64) (merkle.Hash, error) {
+		return snap.Subtree(ctx, level, index)
+	}).Head(snap.Size())
+}
+
+func (s *Store) query(ctx context.Context, text string, args []any, scan func(*sql.Rows) error) error {
+	conn, err := s.journal.dialect.connect(ctx, s.db)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return s.journal.dialect.on(conn)(ctx, text, args, scan)
+}
+
+func (s *Store) checkWrite(ctx context.Context, key string) error {
+	if s.readOnly {
+		return ErrReadOnly
+	}
+	if err := checkLabel("key", key); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+func addAll(drafts []chain.Draft) func(chain.Batch) error {
+	return func(batch chain.Batch) error {
+		for i, draft := range drafts {
+			if _, err := batch.Add(draft); err != nil {
+				return fmt.Errorf("draft %d: %w", i+1, err)
+			}
+		}
+		return nil
+	}
+}
