@@ -1,0 +1,189 @@
+// Package body reads the JSON inside an entry.
+//
+// Parsing is strict, so that no two readers can see different values in one body. Reading a parsed
+// body never fails: other writers may give a key any type, and that is no fault in the evidence.
+package body
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/anchorlog/anchorlog/internal/jsonfile"
+)
+
+// Why Parse refuses a body, besides jsontext's errors.
+var (
+	ErrNotObject = errors.New("it is not one JSON object")
+	ErrTooDeep   = errors.New("it is nested more than 256 deep")
+)
+
+// A Value is the text of a valid JSON value, or empty for one that is absent.
+type Value string
+
+// A Field is one key of an object, with its value.
+type Field struct {
+	Name  string
+	Value Value
+}
+
+// An Object is the fields of a JSON object, as written. Its values share the memory of the body.
+type Object []Field
+
+// Parse reads a body, which must be one JSON object with no repeated key at any depth.
+func Parse(text string) (Object, error) {
+	if tooDeep(text) {
+		return nil, ErrTooDeep
+	}
+	fields, err := split(text, '{', false)
+	if err != nil {
+		return nil, err
+	}
+	return fields, nil
+}
+
+// Salvage returns the fields that a careless reader would find in a body that Parse refuses, with
+// each repetition of a key.
+func Salvage(text string) Object {
+	fields, _ := split(text, '{', true)
+	return fields
+}
+
+// Get returns the value of a key.
+func (o Object) Get(name string) Value {
+	for _, field := range o {
+		if field.Name == name {
+			return field.Value
+		}
+	}
+	return ""
+}
+
+// Text returns the text of a key's value, in memory of its own.
+func (o Object) Text(name string) string { return strings.Clone(o.Get(name).Text()) }
+
+// IsString reports whether v is a JSON string.
+func (v Value) IsString() bool { return strings.HasPrefix(string(v), `"`) }
+
+// IsArray reports whether v is a JSON array.
+func (v Value) IsArray() bool { return strings.HasPrefix(string(v), "[") }
+
+// Text returns a string's content, "" for null, and any other value as it was written.
+func (v Value) Text() string {
+	switch {
+	case v == "null":
+		return ""
+	case !v.IsString():
+		return string(v)
+	case !strings.Contains(string(v), `\`):
+		return string(v[1 : len(v)-1])
+	}
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(v)), v) // v is valid
+	return string(text)
+}
+
+// Object returns the fields of an object, and nothing for any other value.
+func (v Value) Object() Object { return Salvage(string(v)) }
+
+// Items returns the elements of an array. Null has none, and any other value stands for a list of one.
+func (v Value) Items() []Value {
+	if v == "" || v == "null" {
+		return nil
+	}
+	if !v.IsArray() {
+		return []Value{v}
+	}
+	fields, _ := split(string(v), '[', true) // v is valid
+	items := make([]Value, len(fields))
+	for i, field := range fields {
+		items[i] = field.Value
+	}
+	return items
+}
+
+// Texts returns the text of each item.
+func (v Value) Texts() []string {
+	var texts []string
+	for _, item := range v.Items() {
+		texts = append(texts, item.Text())
+	}
+	return texts
+}
+
+type scanner struct {
+	input   bytes.Buffer // jsontext reads a bytes.Buffer in place
+	decoder jsontext.Decoder
+}
+
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
+// split cuts an object or an array into its parts. With an error, it returns those before the fault.
+func split(text string, opening jsontext.Kind, repeats bool) ([]Field, error) {
+	s := scanners.Get().(*scanner)
+	defer scanners.Put(s)
+	s.input.Reset()
+	s.input.WriteString(text)
+	d := &s.decoder
+	d.Reset(&s.input, jsontext.AllowDuplicateNames(repeats))
+	next := func() (Value, error) {
+		raw, err := d.ReadValue()
+		if err != nil {
+			return "", err
+		}
+		end := int(d.InputOffset())
+		return Value(text[end-len(raw) : end]), nil
+	}
+
+	if token, err := d.ReadToken(); err != nil || token.Kind() != opening {
+		return nil, ErrNotObject
+	}
+	fields := make([]Field, 0, 12)
+	for kind := d.PeekKind(); kind != '}' && kind != ']'; kind = d.PeekKind() {
+		var name Value
+		var err error
+		if opening == '{' {
+			if name, err = next(); err != nil {
+				return fields, err
+			}
+		}
+		value, err := next()
+		if err != nil {
+			return fields, err
+		}
+		fields = append(fields, Field{name.Text(), value})
+	}
+	if _, err := d.ReadToken(); err != nil {
+		return fields, err
+	}
+	if _, err := d.ReadToken(); !errors.Is(err, io.EOF) {
+		return fields, ErrNotObject
+	}
+	return fields, nil
+}
+
+func tooDeep(text string) bool {
+	if strings.Count(text, "{")+strings.Count(text, "[") <= jsonfile.MaxDepth {
+		return false
+	}
+	depth, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			quoted = !quoted
+		case c == '\\':
+			i++
+		case quoted:
+		case c == '{' || c == '[':
+			if depth++; depth > jsonfile.MaxDepth {
+				return true
+			}
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return false
+}
