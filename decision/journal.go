@@ -60,13 +60,12 @@ func gather(ctx context.Context, j *proof.Journal, id ID) ([]*member.Member, err
 // judge checks a decision's anchored members. The entries after the last anchor, in tail, can only
 // show that it is too early to tell.
 func judge(j *proof.Journal, id ID, members []*member.Member, tail *member.Index) error {
-	if member.First(members, member.KindManifest) == nil {
-		if tail.Has(member.ID(id)) {
-			return notAnchored(j, "the decision")
-		}
-		if id.Session == "" || member.First(members, member.KindAgent) == nil {
-			return proof.Malformed.Errorf("no-such-decision", "the journal has no decision on %.80q in session %.80q", id.Invoice, id.Session)
-		}
+	sealed := member.First(members, member.KindManifest) != nil
+	switch {
+	case !sealed && tail.Has(member.ID(id)):
+		return notAnchored(j, "the decision")
+	case id.Session == "" || !sealed && member.First(members, member.KindAgent) == nil:
+		return proof.Malformed.Errorf("no-such-decision", "the journal has no decision on %.80q in session %.80q", id.Invoice, id.Session)
 	}
 	return member.Check(member.ID(id), members)
 }
