@@ -1,0 +1,8 @@
+//go:build !unix
+
+package trail
+
+import "os/exec"
+
+// killWithChildren has no process groups to use here: only the program itself is killed.
+func killWithChildren(*exec.Cmd) {}
