@@ -3,6 +3,7 @@ package decision
 import (
 	"context"
 	"iter"
+	"slices"
 	"sort"
 
 	"github.com/anchorlog/anchorlog/chain"
@@ -61,16 +62,28 @@ func ProveAll(ctx context.Context, j *proof.Journal) iter.Seq2[Proof, error] {
 			yield(Proof{}, err)
 			return
 		}
-		for _, id := range x.ids {
-			members := x.covered.Members(member.ID(id))
-			p, err := prove(ctx, j, id, members, judge(j, id, members, &x.tail))
-			if ctx.Err() != nil {
-				yield(Proof{}, proof.Classify(ctx.Err()))
-				return
+		type proved struct {
+			Proof
+			err error
+		}
+		for batch := range parallel.Map(slices.Chunk(x.ids, batchDecisions), func(ids []ID) []proved {
+			batch := make([]proved, len(ids))
+			for i, id := range ids {
+				members := x.covered.Members(member.ID(id))
+				p, err := prove(ctx, j, id, members, judge(j, id, members, &x.tail))
+				p.Session, p.Invoice = id.Session, id.Invoice
+				batch[i] = proved{p, err}
 			}
-			p.Session, p.Invoice = id.Session, id.Invoice
-			if !yield(p, err) {
-				return
+			return batch
+		}) {
+			for _, p := range batch {
+				if ctx.Err() != nil {
+					yield(Proof{}, proof.Classify(ctx.Err()))
+					return
+				}
+				if !yield(p.Proof, p.err) {
+					return
+				}
 			}
 		}
 	}

@@ -172,7 +172,10 @@ func TestNoChangedFieldIsVerified(t *testing.T) {
 		letter := string(rapid.RuneFrom([]rune(`0123456789abcdefxyz"\{, é`)).Draw(r, "letter"))
 		for i := pick % 10; i < len(fields); i += 10 {
 			f := fields[i]
-			changes := []any{fields[pick%len(fields)].value, nil}
+			changes := []any{nil}
+			if other := fields[pick%len(fields)]; !strings.HasPrefix(f.path, other.path) {
+				changes = append(changes, other.value)
+			}
 			switch v := f.value.(type) {
 			case string:
 				text := []rune(v)
