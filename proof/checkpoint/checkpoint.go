@@ -95,8 +95,8 @@ type Ledger interface {
 // A Submitter is a [Ledger] with an executor's key.
 type Submitter interface {
 	Ledger
-	// Account returns the executor's address.
-	Account() chain.Address
+	// Address returns the executor's address.
+	Address() chain.Address
 	// Submit returns the new checkpoint's sequence, once its transaction is in a block.
 	Submit(ctx context.Context, s Submission) (sequence uint64, err error)
 }

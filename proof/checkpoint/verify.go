@@ -164,6 +164,7 @@ func (v *Verifier) checkObjects(ctx context.Context, report *Report, o Options) 
 		done         int
 		journalNamed bool
 	)
+	checkJournal := journalChecker(ctx, o.Journal)
 	group.SetLimit(concurrentDownloads)
 	for i := 0; i < len(report.Results) && ctx.Err() == nil; i++ {
 		r := &report.Results[i]
@@ -172,7 +173,7 @@ func (v *Verifier) checkObjects(ctx context.Context, report *Report, o Options) 
 			if ok && o.Journal != nil && m.Journal != nil {
 				mu.Lock() // a Journal need not be safe for concurrent use
 				journalNamed = true
-				r.add("journal", checkJournal(ctx, o.Journal, merkle.Head(*m.Journal)))
+				r.add("journal", checkJournal(merkle.Head(*m.Journal)))
 				mu.Unlock()
 			}
 			if ok {
@@ -278,19 +279,4 @@ func (f *firstError) Write(b []byte) (n int, err error) {
 		n, f.err = f.w.Write(b)
 	}
 	return n, f.err
-}
-
-func checkJournal(ctx context.Context, j chain.Journal, want merkle.Head) error {
-	if file, ok := j.(interface{ Broken() error }); ok && file.Broken() != nil {
-		return proof.Classify(file.Broken())
-	}
-	if j.Size() < want.Size {
-		return proof.Unverified.Errorf("journal-too-short", "it names %d entries, and the journal has only %d", want.Size, j.Size())
-	}
-	subtrees := merkle.Subtrees(func(level int, index uint64) (merkle.Hash, error) { return j.Subtree(ctx, level, index) })
-	head, err := subtrees.Head(want.Size)
-	if err == nil && head != want {
-		return proof.Mismatch.Errorf("journal-differs", "the journal's first %d entries are not those that it names", want.Size)
-	}
-	return err
 }

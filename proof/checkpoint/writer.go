@@ -89,7 +89,7 @@ func allowed(ctx context.Context, ledger Submitter) (Status, error) {
 		return status, err
 	case status.Profile != Profile:
 		return status, foreignLedger()
-	case !slices.Contains(status.Executors, ledger.Account()):
+	case !slices.Contains(status.Executors, ledger.Address()):
 		return status, ErrNotExecutor
 	case status.Paused:
 		return status, ErrPaused
