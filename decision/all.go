@@ -105,6 +105,7 @@ const (
 func readIndex(ctx context.Context, j *proof.Journal, read func(proof.Entry) *member.Member) (*index, error) {
 	x := new(index)
 	var err error
+	var count uint64
 	batches := func(yield func([]proof.Entry) bool) {
 		var batch []proof.Entry
 		var size int
@@ -112,6 +113,7 @@ func readIndex(ctx context.Context, j *proof.Journal, read func(proof.Entry) *me
 			if err = failed; err != nil {
 				return
 			}
+			count++
 			batch = append(batch, e)
 			if size += len(e.Record().Body); size >= batchBytes || len(batch) == batchEntries {
 				if !yield(batch) {
@@ -132,6 +134,9 @@ func readIndex(ctx context.Context, j *proof.Journal, read func(proof.Entry) *me
 		for _, m := range members {
 			x.covered.Add(m)
 		}
+	}
+	if err == nil && count != j.Size() {
+		err = proof.Unverified.Errorf("bad-journal", "the journal gave %d of the %d entries that its anchors cover", count, j.Size())
 	}
 	if err == nil {
 		err = x.tail.Load(ctx, unverified(j), chain.Query{From: j.Size() + 1})

@@ -11,6 +11,9 @@ import (
 // Get checks one decision against the whole journal and returns its content, with every payment state
 // that is anchored. Beyond what [Check] requires, the journal must hold no second AGENT, SESSION or
 // MANIFEST for the decision, and no earlier member that its MANIFEST omits.
+//
+// From a store, that last part trusts the database to answer its look-ups in full. If the database is
+// not yours, audit an export of it, or use [List], which accounts for every entry.
 func Get(ctx context.Context, j *proof.Journal, id ID) (*Decision, error) {
 	members, err := gather(ctx, j, id)
 	if err != nil {

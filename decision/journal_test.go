@@ -119,11 +119,12 @@ func TestTheDownloadsOwnDecisionsAreIgnored(t *testing.T) {
 	}
 }
 
-// counted counts the records that are read from a journal.
+// counted counts the records that are read from a journal. It can fail after a few, or hide one.
 type counted struct {
 	*sample.Journal
 	records int
 	fail    error
+	hide    uint64
 }
 
 func (c *counted) Entries(ctx context.Context, q chain.Query) iter.Seq2[chain.Record, error] {
@@ -132,7 +133,7 @@ func (c *counted) Entries(ctx context.Context, q chain.Query) iter.Seq2[chain.Re
 			if c.records++; c.records > 5 && c.fail != nil {
 				err = c.fail
 			}
-			if !yield(r, err) || err != nil {
+			if r.Number != c.hide && !yield(r, err) || err != nil {
 				return
 			}
 		}
@@ -170,6 +171,14 @@ func TestAJournalThatFailsGivesNoVerdicts(t *testing.T) {
 			t.Errorf("Get: %v", err)
 		}
 	}
+}
+
+func TestListNoticesAHiddenEntry(t *testing.T) {
+	s, _ := write(honest + " agent/PAY_NOW/HOLD")
+	j, err := s.Verifier().Open(t.Context(), &counted{Journal: s, hide: s.Size()})
+	must(t, err)
+	_, err = decision.List(t.Context(), j)
+	expect(t, err, "unverified bad-journal")
 }
 
 func TestCancel(t *testing.T) {
