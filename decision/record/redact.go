@@ -1,0 +1,175 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const redacted = "[redacted]"
+
+// "token", "key" and "authorization" alone are left out on purpose: in accounts they often name the evidence.
+const secretNames = `password|passwd|passphrase|secret|mnemonic|cookie|credentials|seed[-_ ]?phrase|` +
+	`(?:api|private|secret|secret[-_ ]?access)[-_ ]?key|(?:access|refresh|auth|api|session|bearer)[-_ ]?token`
+
+// credential is the value of an Authorization header, as opposed to words such as "approved by the owner".
+const credential = `(?:basic|bearer|token) +[\w.~+/=-]+|(?:\w+ +)?[\w.~+/=-]{20,}`
+
+// maxEmbedding bounds JSON inside a string inside JSON, where each level is read again.
+const maxEmbedding = 8
+
+var (
+	secretField     = regexp.MustCompile(`(?i)(?:` + secretNames + `)$`)
+	credentialValue = regexp.MustCompile(`(?i)^(?:` + credential + `)$`)
+
+	// Each pattern keeps its first group and drops the rest. It is tried only on a text that has one of
+	// its words, since a search is far slower than that test.
+	secretPatterns = []struct {
+		words   []string
+		pattern *regexp.Regexp
+	}{
+		{[]string{"private key-----"}, regexp.MustCompile(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`)},
+		{[]string{"bearer "}, regexp.MustCompile(`(?i)(\bbearer +)[\w.~+/=-]{16,}`)},
+		{[]string{"://"}, regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+(@)`)},
+		{[]string{"authorization"}, regexp.MustCompile(`(?i)(authorization\\?["']? *[:=][ \\"'[]*)(?:` + credential + `)`)},
+		{[]string{"cookie:"}, regexp.MustCompile(`(?i)(cookie: *)[^\r\n]+`)},
+		{
+			[]string{"pass", "secret", "mnemonic", "cookie", "credentials", "key", "token", "phrase"},
+			regexp.MustCompile(`(?i)((?:` + secretNames + `)\\?["']? *[:=] *)` +
+				`(?:\[redacted\]|"(?:[^"\\]|\\.)*"?|'[^']*'?|\\".*?(?:\\"|$)|[^\s&"']+)`),
+		},
+	}
+)
+
+// A redactor makes text fit to be written for good.
+type redactor struct {
+	hook     func(field, text string) string
+	embedded int
+}
+
+// note is text for a field that has no room of its own.
+func (r redactor) note(field, text string) string { return cut(r.text(field, text), noteRoom) }
+
+// text returns valid UTF-8 without secrets. JSON is searched value by value, so that escapes hide nothing, and
+// stays as it was spelt unless something is removed.
+func (r redactor) text(field, text string) string {
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	if r.embedded < maxEmbedding && isContainer(text) {
+		r.embedded++
+		if clean, err := r.json(field, text); err == nil {
+			return clean
+		}
+	}
+	if strings.EqualFold(field, "authorization") && credentialValue.MatchString(text) {
+		return redacted
+	}
+	lower := strings.ToLower(text)
+	for _, secret := range secretPatterns {
+		if slices.ContainsFunc(secret.words, func(word string) bool { return strings.Contains(lower, word) }) {
+			text = secret.pattern.ReplaceAllString(text, "${1}"+redacted+"${2}")
+		}
+	}
+	return r.custom(field, text)
+}
+
+func (r redactor) custom(field, text string) string {
+	if r.hook == nil {
+		return text
+	}
+	return strings.ToValidUTF8(r.hook(field, text), "\uFFFD")
+}
+
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+func isContainer(text string) bool {
+	start := strings.TrimLeft(text, " \t\r\n")
+	return start != "" && (start[0] == '{' || start[0] == '[') && jsontext.Value(text).IsValid(lenient...)
+}
+
+// json replaces values where they stand.
+func (r redactor) json(field, text string) (string, error) {
+	dec := jsontext.NewDecoder(bytes.NewBufferString(text), lenient...)
+	var out []byte
+	copied := 0
+	replace := func(old jsontext.Value, with string) {
+		end := int(dec.InputOffset())
+		out, _ = jsontext.AppendQuote(append(out, text[copied:end-len(old)]...), with) // with is valid UTF-8
+		copied = end
+	}
+	scalar := func(field string) (string, error) {
+		raw, err := dec.ReadValue()
+		if err != nil {
+			return "", err
+		}
+		value := string(raw)
+		if raw.Kind() == '"' {
+			unquoted, _ := jsontext.AppendUnquote(nil, raw) // a lone surrogate becomes U+FFFD
+			value = string(unquoted)
+		}
+		if clean := r.text(field, value); clean != value {
+			replace(raw, clean)
+		}
+		return value, nil
+	}
+	var walk func(field string) error
+	walk = func(field string) error {
+		kind := dec.PeekKind()
+		switch {
+		case kind == 't' || kind == 'f' || kind == 'n':
+			return dec.SkipValue()
+		case secretField.MatchString(field[max(len(field)-32, 0):]):
+			raw, err := dec.ReadValue()
+			if err == nil {
+				replace(raw, redacted)
+			}
+			return err
+		case kind != '{' && kind != '[':
+			_, err := scalar(field)
+			return err
+		}
+		_, err := dec.ReadToken()
+		for err == nil && dec.PeekKind() != '}' && dec.PeekKind() != ']' {
+			if kind == '{' {
+				field, err = scalar("")
+			}
+			if err == nil {
+				err = walk(field)
+			}
+		}
+		if err == nil {
+			_, err = dec.ReadToken()
+		}
+		return err
+	}
+	if err := walk(field); err != nil {
+		return "", err
+	}
+	return string(out) + text[copied:], nil
+}
+
+// asText spells a tool's value as a framework would for its model. It never prints a value with %v,
+// which would show the unexported fields where clients keep their credentials.
+func asText(value any) string {
+	switch value := value.(type) {
+	case string:
+		return value
+	case []byte:
+		return string(value)
+	case json.RawMessage:
+		return string(value)
+	case jsontext.Value:
+		return string(value)
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(value) != nil {
+		return fmt.Sprintf("[a %T that has no JSON form]", value)
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}

@@ -1,0 +1,109 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/anchorlog/anchorlog/chain"
+)
+
+// A call is one item of a SESSION's trace.
+type call struct {
+	Tool string `json:"tool"`
+	Args any    `json:"args"`
+	At   string `json:"at"`
+	OK   bool   `json:"ok"`
+	Saw  string `json:"saw"`
+}
+
+// Tool wraps a tool so that each call's arguments, and its answer or error, are kept in the session of the
+// call's context. Wrap a tool once and use it in any number of sessions. A call that cannot be recorded is not
+// made: it returns [ErrNoSession] or [ErrSessionFull].
+//
+// A string or a []byte is kept as text, and any other value as encoding/json writes it. The caller gets the
+// tool's own answer, with nothing redacted.
+func Tool[Args, Answer any](name string, tool func(context.Context, Args) (Answer, error)) func(context.Context, Args) (Answer, error) {
+	return func(ctx context.Context, args Args) (answer Answer, err error) {
+		done, err := From(ctx).Call(name, args)
+		if err != nil {
+			return answer, err
+		}
+		err = errors.New("the tool panicked")
+		defer func() { done(answer, err) }()
+		return tool(ctx, args)
+	}
+}
+
+// Call records the start of a tool call, for a tool that [Tool] does not fit or a framework that has hooks.
+// Call done with the outcome. A call that is not done by the commit is recorded as failed.
+func (s *Session) Call(name string, args any) (done func(answer any, err error), err error) {
+	if s == nil {
+		return nil, ErrNoSession
+	}
+	clean := s.recorder.clean
+	started := call{
+		Tool: cut(clean.text("tool", name), leastRoom), Saw: "[the call had not returned]",
+		At: time.Now().UTC().Format("2006-01-02T15:04:05.000000-07:00"),
+	}
+	text := clean.text("args", asText(args)) // now, since the tool may change its arguments
+	value := asValue(text)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.closed != nil:
+		return nil, ErrNoSession
+	case len(s.calls) == maxCalls:
+		return nil, ErrSessionFull
+	}
+	kept := s.fit(text)
+	if started.Args = kept; value != nil && kept == text {
+		started.Args = value
+	}
+	place := len(s.calls)
+	s.calls = append(s.calls, started)
+
+	return func(answer any, err error) {
+		saw := clean.text("saw", outcome(answer, err))
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.calls[place].OK, s.calls[place].Saw = err == nil, s.fit(saw)
+	}, nil
+}
+
+// outcome is what the agent saw of a call. A failed tool's text, such as a command's output, goes with its error.
+func outcome(answer any, err error) string {
+	if err == nil {
+		return asText(answer)
+	}
+	switch answer.(type) {
+	case string, []byte:
+		if text := asText(answer); text != "" {
+			return err.Error() + "\n" + text
+		}
+	}
+	return err.Error()
+}
+
+// fit gives a text up to half of the room that is left, so that no answer can crowd out all later ones.
+func (s *Session) fit(text string) string {
+	text = cut(text, max(s.room/2, leastRoom))
+	s.room -= writtenSize(text)
+	return text
+}
+
+// asValue returns arguments as the JSON that they spell, or nil if they must stay text.
+func asValue(text string) jsontext.Value {
+	const open, end = "[[[", "]]]" // as deep as they will lie in the body
+	if !isContainer(text) {
+		return nil
+	}
+	nested, err := chain.Canonical(jsontext.Value(open + text + end))
+	if err != nil {
+		return nil
+	}
+	return nested[len(open) : len(nested)-len(end)]
+}
