@@ -2,7 +2,6 @@
 pragma solidity 0.8.39;
 
 import {JournalAnchor} from "./JournalAnchor.sol";
-import {Shop} from "./Shop.sol";
 
 /// Checks that a MANIFEST entry is under the first anchor that covers it, and reads its summary out.
 /// It has no owner and no state. It sees neither the entries that the MANIFEST lists nor who stands behind the shop.
@@ -60,7 +59,9 @@ contract DecisionVerifier {
         finding.verified = true;
         finding.answer = "Verified: anchored and unchanged";
         finding.shop = e.shop;
-        finding.owner = Shop(e.shop).owner();
+        // A shop needs only agent() to anchor, so it may name no owner.
+        (bool answered, bytes memory owner) = e.shop.staticcall(abi.encodeWithSignature("owner()"));
+        if (answered && owner.length == 32) finding.owner = address(uint160(uint256(bytes32(owner))));
         finding.anchoredAt = anchoredAt;
     }
 

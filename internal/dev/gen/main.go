@@ -87,7 +87,9 @@ func compile(dir string) (map[string]contract, error) {
 	compiled := map[string]contract{}
 	for file, contracts := range output.Contracts {
 		for name, c := range contracts {
-			compiled[file+":"+name] = contract{c.ABI, c.EVM.Bytecode.Object}
+			if code := c.EVM.Bytecode.Object; code != "" { // an abstract contract's bindings would repeat those of its heir
+				compiled[file+":"+name] = contract{c.ABI, code}
+			}
 		}
 	}
 	return compiled, err
