@@ -154,7 +154,7 @@ func (c *Chain) startNode(config Config) (err error) {
 			services = append(services, api.Service)
 		}
 	}
-	for _, service := range append(services, instantMining{c}) {
+	for _, service := range append(services, arcMethods{c}) {
 		if err := c.rpc.RegisterName("eth", service); err != nil {
 			return err
 		}

@@ -1,0 +1,201 @@
+package anchorer
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math/big"
+	"time"
+
+	"github.com/ethereum/go-ethereum/params"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/anchorlog/anchorlog/arc"
+	"github.com/anchorlog/anchorlog/arc/internal/rpc"
+	"github.com/anchorlog/anchorlog/chain"
+	"github.com/anchorlog/anchorlog/proof"
+)
+
+// Wallet is an [arc.Sender] for an ordinary account. It simulates each call first, and replaces a transaction that
+// gets stuck. It keeps no nonce of its own, so other programs can send from the same account.
+// It is safe for concurrent use, once its fields are set.
+type Wallet struct {
+	// MaxFee is the most that one transaction may cost, in wei. The default is 10^18: one USDC on Arc.
+	MaxFee *big.Int
+	// ReplaceAfter is how long a transaction may wait before it is replaced by one that pays more.
+	// The default is 10 seconds on Arc, and a minute elsewhere.
+	ReplaceAfter time.Duration
+
+	reader *arc.Reader
+	signer Signer
+	turn   *semaphore.Weighted
+	last   *waiting // the newest transaction sent, which may be stuck still; guarded by turn
+}
+
+var _ arc.Sender = (*Wallet)(nil)
+
+// NewWallet returns a wallet that sends through the reader's first node.
+func NewWallet(reader *arc.Reader, signer Signer) *Wallet {
+	return &Wallet{reader: reader, signer: signer, turn: semaphore.NewWeighted(1)}
+}
+
+// Address returns the account's address.
+func (w *Wallet) Address() chain.Address { return w.signer.Address() }
+
+// Send implements [arc.Sender]. A call that would revert is not sent.
+func (w *Wallet) Send(ctx context.Context, to *chain.Address, data []byte) ([32]byte, error) {
+	return w.send(ctx, to, data, func(context.Context) ([]byte, error) { return data, nil })
+}
+
+// rounds bounds how often a transaction is replaced, and how many times ReplaceAfter another's is waited for.
+const rounds = 6
+
+// sending is the state of one call to send.
+type sending struct {
+	*Wallet
+	node     *rpc.Node
+	chainID  *big.Int
+	onArc    bool
+	patience time.Duration
+	to       *chain.Address
+}
+
+// send runs prepare after it has chosen a nonce, and again whenever another transaction takes that nonce. So the call
+// takes effect only if the account did nothing else since prepare looked at the chain.
+// A stuck transaction to the same address, whose input begins with purpose, is one that this call makes needless.
+func (w *Wallet) send(ctx context.Context, to *chain.Address, purpose []byte, prepare func(context.Context) ([]byte, error)) (rpc.Hash, error) {
+	if err := w.turn.Acquire(ctx, 1); err != nil {
+		return rpc.Hash{}, proof.Classify(err)
+	}
+	defer w.turn.Release(1)
+	network, err := w.reader.Network(ctx)
+	if err != nil {
+		return rpc.Hash{}, err
+	}
+	s := &sending{Wallet: w, chainID: new(big.Int).SetUint64(network.ChainID), onArc: network.Name != "", patience: time.Minute, to: to}
+	if s.node, err = (*rpc.Client)(w.reader).First(ctx); err != nil {
+		return rpc.Hash{}, err
+	}
+	if w.ReplaceAfter > 0 {
+		s.patience = w.ReplaceAfter
+	} else if s.onArc {
+		s.patience = 10 * time.Second
+	}
+
+	for start := time.Now(); ; {
+		tx, err := s.attempt(ctx, purpose, prepare, time.Since(start) > s.patience)
+		if !errors.Is(err, errNonceTaken) {
+			return tx, err
+		}
+		if time.Since(start) > rounds*s.patience {
+			return rpc.Hash{}, proof.Unverified.Errorf("wallet-busy", "other transactions of %s are in the way; if one is stuck, its sender must replace it", w.Address())
+		}
+		if err := s.pause(ctx); err != nil {
+			return rpc.Hash{}, err
+		}
+	}
+}
+
+var errNonceTaken = errors.New("another transaction has the nonce")
+
+func (s *sending) pause(ctx context.Context) error { return rpc.Sleep(ctx, s.patience/40) }
+
+func (s *sending) attempt(ctx context.Context, purpose []byte, prepare func(context.Context) ([]byte, error), overdue bool) (rpc.Hash, error) {
+	nonce, err := s.nonce(ctx, "latest")
+	if err != nil {
+		return rpc.Hash{}, err
+	}
+	next, err := s.nonce(ctx, "pending")
+	if err != nil && proof.Classify(err).Code != "node-refused" { // a node may keep its pool to itself
+		return rpc.Hash{}, err
+	}
+	var floor price
+	if overdue {
+		if stuck := s.waitingAt(ctx, nonce); stuck.serves(s.to, purpose) {
+			floor, next = stuck.price().outbid(), nonce
+		}
+	}
+	if next > nonce {
+		return rpc.Hash{}, errNonceTaken
+	}
+	data, err := prepare(ctx)
+	if err != nil {
+		return rpc.Hash{}, err
+	}
+	gas, err := s.simulate(ctx, data)
+	if err != nil {
+		return rpc.Hash{}, err
+	}
+	return s.deliver(ctx, transaction{nonce: nonce, gas: gas, data: data}, floor)
+}
+
+func (s *sending) nonce(ctx context.Context, block string) (uint64, error) {
+	var nonce rpc.Quantity
+	err := s.node.Call(ctx, &nonce, "eth_getTransactionCount", s.Address(), block)
+	return uint64(nonce), err
+}
+
+// simulate runs the call, and returns the gas to give it.
+func (s *sending) simulate(ctx context.Context, data []byte) (uint64, error) {
+	call := map[string]any{"from": s.Address(), "data": rpc.Bytes(data)}
+	if s.to != nil {
+		call["to"] = s.to
+	}
+	var gas rpc.Quantity
+	if err := s.node.Call(ctx, &gas, "eth_estimateGas", call, "latest"); err != nil {
+		return 0, s.explain(err)
+	}
+	if gas == 0 || gas > highest {
+		return 0, s.node.BadAnswer("an impossible amount of gas")
+	}
+	return max(uint64(gas), min(uint64(gas+gas/4), params.MaxTxGas)), nil
+}
+
+func (s *sending) explain(err error) error {
+	if rpc.Says(err, "insufficient funds", "insufficient balance") {
+		return proof.Unverified.Errorf("no-funds", "%s has too little to pay for gas (on Arc, in USDC): %w", s.Address(), err)
+	}
+	return err
+}
+
+// waiting is a transaction in the pool.
+type waiting struct {
+	Nonce    rpc.Quantity   `json:"nonce"`
+	To       *chain.Address `json:"to"`
+	Input    rpc.Bytes      `json:"input"`
+	Tip      rpc.Quantity   `json:"maxPriorityFeePerGas"`
+	Cap      rpc.Quantity   `json:"maxFeePerGas"`
+	GasPrice rpc.Quantity   `json:"gasPrice"`
+}
+
+func (t *waiting) price() price {
+	if t.Cap == 0 {
+		return price{tip: uint64(t.GasPrice), cap: uint64(t.GasPrice)}
+	}
+	return price{tip: uint64(t.Tip), cap: uint64(t.Cap)}
+}
+
+func (t *waiting) serves(to *chain.Address, purpose []byte) bool {
+	if t == nil || (t.To == nil) != (to == nil) || to != nil && *t.To != *to {
+		return false
+	}
+	return len(purpose) > 0 && bytes.HasPrefix(t.Input, purpose)
+}
+
+// waitingAt returns the account's transaction with that nonce, such as one left by a run that was killed.
+// No standard method finds it, so it tries reth's and then geth's, and returns nil if it cannot tell.
+func (s *sending) waitingAt(ctx context.Context, nonce uint64) (found *waiting) {
+	if s.node.Call(ctx, &found, "eth_getTransactionBySenderAndNonce", s.Address(), rpc.Quantity(nonce)) == nil && found != nil {
+		return found
+	}
+	var pool struct {
+		Pending map[uint64]*waiting `json:"pending"`
+	}
+	if s.node.Call(ctx, &pool, "txpool_contentFrom", s.Address()) == nil {
+		return pool.Pending[nonce]
+	}
+	if s.last != nil && uint64(s.last.Nonce) == nonce {
+		return s.last
+	}
+	return nil
+}
