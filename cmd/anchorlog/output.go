@@ -25,6 +25,8 @@ type output struct {
 	json, colour   bool
 	// fields are added to the JSON object, beside the verdict.
 	fields map[string]any
+	// caveat follows a verified RESULT on its line.
+	caveat string
 	failed error // the first failure to write
 }
 
@@ -104,7 +106,7 @@ func (o *output) finish(err error, success string) error {
 	case o.json:
 		o.printJSON(fault, success)
 	case err == nil:
-		o.printf("RESULT: %s. %s\n", o.paint(verdict, verdict.String()), sentence(success))
+		o.printf("RESULT: %s. %s\n", o.paint(verdict, verdict.String()), strings.TrimSpace(sentence(success)+" "+o.caveat))
 	default:
 		o.printf("RESULT: %s (%s). %s\n", o.paint(verdict, verdict.String()), fault.Code, sentence(fault.Message))
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -72,6 +73,9 @@ var exitCodes = map[proof.Verdict]int{proof.Verified: 0, proof.Mismatch: 1, proo
 func noteStart(cmd *cobra.Command, started *bool) {
 	if runE := cmd.RunE; runE != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			if err := refuseEmptyFlags(cmd); err != nil {
+				return err
+			}
 			*started = true
 			return runE(cmd, args)
 		}
@@ -87,6 +91,16 @@ func noteStart(cmd *cobra.Command, started *bool) {
 	for _, sub := range cmd.Commands() {
 		noteStart(sub, started)
 	}
+}
+
+// refuseEmptyFlags keeps --shop "$SHOP", with the variable unset, from dropping a check without a word.
+func refuseEmptyFlags(cmd *cobra.Command) error {
+	for _, name := range []string{"shop", "contract", "network"} {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	return nil
 }
 
 // usageError is the error for wrong flags or arguments.
