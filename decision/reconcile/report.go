@@ -39,7 +39,7 @@ type Report struct {
 	FromBlock, ToBlock uint64
 	Partial            bool
 
-	// Unread is how many blocks, from FromBlock on, could not be read.
+	// Unread is how many blocks, from FromBlock on, could not all be read.
 	Unread uint64
 
 	// NextFromBlock is where the next of a series of partial checks has to start, so that every payment is judged in the

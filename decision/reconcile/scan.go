@@ -73,5 +73,5 @@ func (r *reconciler) scan(ctx context.Context, progress func(done, total uint64)
 		return logs, proof.Unverified.Errorf("history-pruned",
 			"the node does not hold the logs of blocks %d to %d: use an archive node, or check from a block after %d", r.FromBlock, last, last)
 	}
-	return logs, proof.Unverified.Errorf(proof.Classify(err).Code, "the logs of blocks %d to %d were not read: %w", r.FromBlock, last, err)
+	return logs, proof.Unverified.Errorf(proof.Classify(err).Code, "the logs of blocks %d to %d were not all read: %w", r.FromBlock, last, err)
 }

@@ -19,8 +19,8 @@ type Source interface {
 	// BlockTime returns a block's timestamp, or ErrPruned.
 	BlockTime(ctx context.Context, block uint64) (time.Time, error)
 
-	// ScanPaid reads the shop's Paid logs in the blocks from..to, both included, working from the newest block to the
-	// oldest, and tells progress how many blocks it has read. With an error, such as ErrPruned, Scan is what it did read.
+	// ScanPaid reads the shop's Paid logs in the blocks from..to, both included, and tells progress how many of them
+	// are behind it. With an error, such as ErrPruned, Scan is what it did read.
 	ScanPaid(ctx context.Context, shop chain.Address, from, to uint64, progress func(blocks uint64)) (Scan, error)
 
 	// PaidIn reads the shop's Paid logs from a transaction's receipt. It returns ErrPruned if there is no receipt.
@@ -43,8 +43,8 @@ type ShopState struct {
 
 // A Scan is the result of reading logs.
 type Scan struct {
-	Blocks uint64 // how many of the newest blocks of the range were read in full
-	Logs   []Log  // all of those blocks' logs, oldest first
+	Blocks uint64 // how many blocks at the end of the range were read, with no gap
+	Logs   []Log  // oldest first: all the logs of those blocks, and any that were read before a gap
 }
 
 // A Log is one Paid event of a shop.
