@@ -19,39 +19,45 @@ type transaction struct {
 	data       []byte
 }
 
+// maxOffers bounds the versions of a transaction, refused ones too. Each doubles the tip, so MaxFee is usually met first.
+const maxOffers = 40
+
 // deliver sends a transaction, at a higher price each round, until one of its versions is mined or its nonce is taken.
-func (s *sending) deliver(ctx context.Context, t transaction, floor price) (rpc.Hash, error) {
-	var sent []rpc.Hash
+// With takeOver it outbids a transaction that has the nonce in the pool.
+func (s *sending) deliver(ctx context.Context, t transaction, takeOver bool) (rpc.Hash, error) {
+	var sent []rpc.Hash // the versions that may have reached the pool
 	var raw rpc.Bytes
-	for round := range rounds {
+	var hash rpc.Hash
+	var floor price
+	for waited, offers := 0, 0; waited < rounds && offers < maxOffers; offers++ {
 		offer, err := s.price(ctx, t.gas, floor)
+		atLimit := err != nil && len(sent) > 0 && proof.Classify(err).Code == "fee-too-high"
 		if err == nil {
-			var hash rpc.Hash
-			if raw, hash, err = s.sign(ctx, t, offer); err != nil {
-				return rpc.Hash{}, err
-			}
-			sent, floor = append(sent, hash), offer.outbid()
-		} else if round == 0 || proof.Classify(err).Code != "fee-too-high" { // else the last version goes again: it may have been dropped
+			raw, hash, err = s.sign(ctx, t, offer)
+			floor = offer.outbid()
+		}
+		if err != nil && !atLimit { // at the limit the last version goes again, since it may have been dropped
 			return rpc.Hash{}, err
 		}
 
 		var ignored any
 		switch err := s.node.Call(ctx, &ignored, "eth_sendRawTransaction", raw); {
 		case err == nil, rpc.Says(err, "already known", "already imported", "known transaction", "already exists"):
-			if offer != (price{}) {
-				s.last = &waiting{Nonce: rpc.Quantity(t.nonce), To: s.to, Input: t.data, Tip: rpc.Quantity(offer.tip), Cap: rpc.Quantity(offer.cap)}
-			}
-		case rpc.Says(err, "replacement"): // the pool has another's transaction with this nonce, which is not ours to outbid
-			if round == 0 {
-				return rpc.Hash{}, errNonceTaken
-			}
+			s.last = &waiting{Nonce: rpc.Quantity(t.nonce), To: s.to, Input: t.data}
 		case rpc.Says(err, "nonce too low"): // perhaps by this very transaction, sent twice over a broken connection
-		case rpc.Says(err, "underpriced", "below minimum", "less than block base fee") && round < rounds-1:
-			continue
-		default:
+		case rpc.Says(err, "replacement") && !takeOver && len(sent) == 0:
+			return rpc.Hash{}, errNonceTaken
+		case rpc.Says(err, "replacement") && !takeOver: // another has outbid ours, which may yet be the one mined
+		case !rpc.Says(err, "underpriced", "below minimum", "less than block base fee"):
 			return rpc.Hash{}, s.explain(err)
+		case !atLimit:
+			continue
+		}
+		if takeOver = false; !slices.Contains(sent, hash) {
+			sent = append(sent, hash)
 		}
 
+		waited++
 		receipt, err := s.await(ctx, t.nonce, sent)
 		switch {
 		case err != nil:
@@ -62,7 +68,7 @@ func (s *sending) deliver(ctx context.Context, t transaction, floor price) (rpc.
 			return rpc.Hash{}, proof.Unverified.Errorf("tx-failed", "transaction %s was mined, and failed", receipt.Tx)
 		}
 	}
-	return rpc.Hash{}, proof.Unverified.Errorf("tx-stuck", "transaction %s is not mined after %s; it still may be", sent[len(sent)-1], rounds*s.patience)
+	return rpc.Hash{}, proof.Unverified.Errorf("tx-stuck", "transaction %s is not mined, though its fee was raised; it still may be", hash)
 }
 
 // await returns the receipt of one of the versions sent, or nil when it is time for another.

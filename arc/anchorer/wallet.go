@@ -25,6 +25,9 @@ type Wallet struct {
 	// ReplaceAfter is how long a transaction may wait before it is replaced by one that pays more.
 	// The default is 10 seconds on Arc, and a minute elsewhere.
 	ReplaceAfter time.Duration
+	// Exclusive says that nothing else sends from the account, so any stuck transaction may be replaced. Otherwise only one
+	// that is known to make the same call is. Arc's nodes do not show what waits, so there that excludes one left by a killed process.
+	Exclusive bool
 
 	reader *arc.Reader
 	signer Signer
@@ -88,7 +91,7 @@ func (w *Wallet) send(ctx context.Context, to *chain.Address, purpose []byte, pr
 			return tx, err
 		}
 		if time.Since(start) > rounds*s.patience {
-			return rpc.Hash{}, proof.Unverified.Errorf("wallet-busy", "other transactions of %s are in the way; if one is stuck, its sender must replace it", w.Address())
+			return rpc.Hash{}, proof.Unverified.Errorf("wallet-busy", "other transactions of %s keep waiting in the pool, and may be another sender's, so they were not replaced", w.Address())
 		}
 		if err := s.pause(ctx); err != nil {
 			return rpc.Hash{}, err
@@ -109,13 +112,8 @@ func (s *sending) attempt(ctx context.Context, purpose []byte, prepare func(cont
 	if err != nil && proof.Classify(err).Code != "node-refused" { // a node may keep its pool to itself
 		return rpc.Hash{}, err
 	}
-	var floor price
-	if overdue {
-		if stuck := s.waitingAt(ctx, nonce); stuck.serves(s.to, purpose) {
-			floor, next = stuck.price().outbid(), nonce
-		}
-	}
-	if next > nonce {
+	takeOver := overdue && (s.Exclusive || s.waitingAt(ctx, nonce).serves(s.to, purpose))
+	if next > nonce && !takeOver {
 		return rpc.Hash{}, errNonceTaken
 	}
 	data, err := prepare(ctx)
@@ -126,7 +124,7 @@ func (s *sending) attempt(ctx context.Context, purpose []byte, prepare func(cont
 	if err != nil {
 		return rpc.Hash{}, err
 	}
-	return s.deliver(ctx, transaction{nonce: nonce, gas: gas, data: data}, floor)
+	return s.deliver(ctx, transaction{nonce: nonce, gas: gas, data: data}, takeOver)
 }
 
 func (s *sending) nonce(ctx context.Context, block string) (uint64, error) {
@@ -160,19 +158,9 @@ func (s *sending) explain(err error) error {
 
 // waiting is a transaction in the pool.
 type waiting struct {
-	Nonce    rpc.Quantity   `json:"nonce"`
-	To       *chain.Address `json:"to"`
-	Input    rpc.Bytes      `json:"input"`
-	Tip      rpc.Quantity   `json:"maxPriorityFeePerGas"`
-	Cap      rpc.Quantity   `json:"maxFeePerGas"`
-	GasPrice rpc.Quantity   `json:"gasPrice"`
-}
-
-func (t *waiting) price() price {
-	if t.Cap == 0 {
-		return price{tip: uint64(t.GasPrice), cap: uint64(t.GasPrice)}
-	}
-	return price{tip: uint64(t.Tip), cap: uint64(t.Cap)}
+	Nonce rpc.Quantity   `json:"nonce"`
+	To    *chain.Address `json:"to"`
+	Input rpc.Bytes      `json:"input"`
 }
 
 func (t *waiting) serves(to *chain.Address, purpose []byte) bool {
@@ -182,12 +170,8 @@ func (t *waiting) serves(to *chain.Address, purpose []byte) bool {
 	return len(purpose) > 0 && bytes.HasPrefix(t.Input, purpose)
 }
 
-// waitingAt returns the account's transaction with that nonce, such as one left by a run that was killed.
-// No standard method finds it, so it tries reth's and then geth's, and returns nil if it cannot tell.
-func (s *sending) waitingAt(ctx context.Context, nonce uint64) (found *waiting) {
-	if s.node.Call(ctx, &found, "eth_getTransactionBySenderAndNonce", s.Address(), rpc.Quantity(nonce)) == nil && found != nil {
-		return found
-	}
+// waitingAt returns the account's waiting transaction with that nonce, or nil if it cannot tell.
+func (s *sending) waitingAt(ctx context.Context, nonce uint64) *waiting {
 	var pool struct {
 		Pending map[uint64]*waiting `json:"pending"`
 	}

@@ -147,15 +147,14 @@ func (c *Chain) startNode(config Config) (err error) {
 	if c.eth, err = eth.New(c.stack, &settings); err != nil {
 		return err
 	}
-	// Only the eth namespace is served: admin and debug can write files.
-	services := []any{filters.NewFilterAPI(filters.NewFilterSystem(c.eth.APIBackend, filters.Config{}))}
-	for _, api := range c.eth.APIs() {
-		if api.Namespace == "eth" {
-			services = append(services, api.Service)
+	for _, api := range append(c.eth.APIs(),
+		rpc.API{Namespace: "eth", Service: filters.NewFilterAPI(filters.NewFilterSystem(c.eth.APIBackend, filters.Config{}))},
+		rpc.API{Namespace: "eth", Service: instantMining{c}},
+	) {
+		if api.Namespace != "eth" && api.Namespace != "txpool" { // admin and debug can write files
+			continue
 		}
-	}
-	for _, service := range append(services, arcMethods{c}) {
-		if err := c.rpc.RegisterName("eth", service); err != nil {
+		if err := c.rpc.RegisterName(api.Namespace, api.Service); err != nil {
 			return err
 		}
 	}

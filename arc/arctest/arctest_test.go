@@ -91,9 +91,9 @@ func TestAPaymentMovesMoneyOnce(t *testing.T) {
 	}
 }
 
-func TestOnlyTheEthNamespaceIsServed(t *testing.T) {
+func TestNoAdministrationIsServed(t *testing.T) {
 	modules := must(arctest.New(t, arctest.Config{}).Client().Client().SupportedModules())
-	if len(modules) != 2 || modules["eth"] == "" || modules["rpc"] == "" {
+	if len(modules) != 3 || modules["txpool"] == "" || modules["eth"] == "" || modules["rpc"] == "" {
 		t.Errorf("served: %v", modules)
 	}
 }

@@ -11,22 +11,10 @@ import (
 	"github.com/ethereum/go-ethereum/miner"
 )
 
-// arcMethods are the methods of the eth namespace in which Arc's nodes differ from go-ethereum's.
-type arcMethods struct{ chain *Chain }
+// instantMining replaces the node's eth_sendRawTransaction.
+type instantMining struct{ chain *Chain }
 
-// GetTransactionBySenderAndNonce finds a transaction that waits in the pool.
-func (m arcMethods) GetTransactionBySenderAndNonce(sender common.Address, nonce hexutil.Uint64) *types.Transaction {
-	pending, _ := m.chain.eth.TxPool().ContentFrom(sender)
-	for _, tx := range pending {
-		if tx.Nonce() == uint64(nonce) {
-			return tx
-		}
-	}
-	return nil
-}
-
-// SendRawTransaction mines a block at once.
-func (m arcMethods) SendRawTransaction(ctx context.Context, raw hexutil.Bytes) (common.Hash, error) {
+func (m instantMining) SendRawTransaction(ctx context.Context, raw hexutil.Bytes) (common.Hash, error) {
 	tx := new(types.Transaction)
 	if err := tx.UnmarshalBinary(raw); err != nil {
 		return common.Hash{}, err

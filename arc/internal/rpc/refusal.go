@@ -71,10 +71,10 @@ var signs = []struct {
 	{Reverted, []string{"execution reverted"}, []int{3}, nil},
 	{Pruned, []string{"pruned", "missing trie node", "historical state"}, []int{4444}, nil},
 	{Behind, []string{"data not available", "header not found", "block not found", "unknown block", "beyond current head", "indexing is in progress"}, []int{-32014}, nil},
-	{Throttled, []string{"rate limit", "request limit", "too many requests"}, []int{-32011, -32005}, []int{429}},
+	{Throttled, []string{"rate limit", "request limit", "too many requests", "txpool is full"}, []int{-32011, -32005}, []int{429}},
 	{TooManyLogs, []string{"max results", "returned more than", "response size"}, nil, nil},
 	{TooLarge, []string{"too large", "too big", "block range", "batch", "out of gas"}, []int{-32012}, []int{413}},
-	{Unreachable, nil, nil, []int{408, 500, 502, 503, 504, 520, 521, 522, 523, 524}},
+	{Unreachable, []string{"relay upstream"}, nil, []int{408, 500, 502, 503, 504, 520, 521, 522, 523, 524}},
 }
 
 func (r *Refusal) diagnose() Cause {
