@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"sync"
 	"time"
@@ -151,7 +152,8 @@ func (s *Session) Commit(ctx context.Context, failure error) ([]decision.ID, err
 
 	var unprovable error
 	records, err := s.recorder.journal.Write(ctx, "session "+s.id, func(batch chain.Batch) error {
-		if _, err := batch.Add(session); err != nil {
+		written, err := batch.Add(session)
+		if err != nil {
 			return err
 		}
 		for _, c := range choices {
@@ -160,7 +162,7 @@ func (s *Session) Commit(ctx context.Context, failure error) ([]decision.ID, err
 			}
 		}
 		for _, c := range choices {
-			body, err := member.Manifest(ctx, batch.Entries, s.id, c.id.Invoice)
+			body, err := member.Manifest(ctx, s.withoutTrace(batch, written.Number), s.id, c.id.Invoice)
 			if errors.As(err, new(*proof.Error)) {
 				// Another writer's entry spoils this decision. The session is evidence all the same.
 				unprovable = errors.Join(unprovable, fmt.Errorf("the decision about %q is recorded without a MANIFEST: %w", c.id.Invoice, err))
@@ -185,6 +187,23 @@ func (s *Session) Commit(ctx context.Context, failure error) ([]decision.ID, err
 		}
 	}
 	return ids, unprovable
+}
+
+// withoutTrace reads the batch with the session's own body cut down to its id, which is all that a MANIFEST
+// needs of it. Else each choice would parse the whole trace again.
+func (s *Session) withoutTrace(batch chain.Batch, number uint64) func(context.Context, chain.Query) iter.Seq2[chain.Record, error] {
+	return func(ctx context.Context, q chain.Query) iter.Seq2[chain.Record, error] {
+		return func(yield func(chain.Record, error) bool) {
+			for record, err := range batch.Entries(ctx, q) {
+				if record.Number == number {
+					record.Body = `{"id":"` + s.id + `"}`
+				}
+				if !yield(record, err) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (s *Session) close(failure error) (chain.Draft, []chosen) {

@@ -1,0 +1,112 @@
+package record_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/anchorlog/anchorlog/decision"
+	"github.com/anchorlog/anchorlog/decision/record"
+	"github.com/anchorlog/anchorlog/internal/storetest"
+)
+
+func TestBuiltInRedaction(t *testing.T) {
+	s := storetest.New(t)
+	for _, c := range [][2]string{
+		{`{ "user": "a", "DB_Password": "hunter2" }`, `{ "user": "a", "DB_Password": "[redacted]" }`},
+		{`[{"api\u005fkey":{"v":[1]},"n":1.50}]`, `[{"api\u005fkey":"[redacted]","n":1.50}]`},
+		{`{"out":"{\"clientSecret\":\"a b\"}"}`, `{"out":"{\"clientSecret\":\"[redacted]\"}"}`},
+		{`{"password": "a \" b", "cut sho`, `{"password": [redacted], "cut sho`},
+		{`{'passphrase': 'a b'}`, `{'passphrase': [redacted]}`},
+		{`Get "https://h/v1?api_key=abc&q=1": EOF`, `Get "https://h/v1?api_key=[redacted]&q=1": EOF`},
+		{"dial postgres://erp:p@ss@db/erp", "dial postgres://erp:[redacted]@db/erp"},
+		{"Authorization: Basic YTpi\nCookie: a=1; b=2\nHost: h", "Authorization: [redacted]\nCookie: [redacted]\nHost: h"},
+		{"with Bearer abcdefghij.klmnop now", "with Bearer [redacted] now"},
+		{"a -----BEGIN EC PRIVATE KEY-----\nMHc\n-----END EC PRIVATE KEY----- b", "a [redacted] b"},
+		{"AWS_SECRET_ACCESS_KEY=abc/def", "AWS_SECRET_ACCESS_KEY=[redacted]"},
+	} {
+		call := called(t, s, record.Options{}, c[0], c[0], nil)
+		equal(t, "answer", call.Saw, c[1])
+		equal(t, "error", called(t, s, record.Options{}, nil, nil, errors.New(c[0])).Saw, c[1])
+		if !strings.Contains(call.Args, "[redacted]") {
+			t.Errorf("arguments: %s", call.Args)
+		}
+	}
+	header := http.Header{"Authorization": {"Basic YTpi"}}
+	equal(t, "header", called(t, s, record.Options{}, header, nil, nil).Args, `{"Authorization":["[redacted]"]}`)
+}
+
+func TestEvidenceIsNotTakenForASecret(t *testing.T) {
+	s := storetest.New(t)
+	for _, text := range []string{
+		`{"token": "USDC", "key": "INV-1", "input_tokens": 7, "authorization": "approved by the owner", "has_password": true}`,
+		"Authorization: approved by the owner. The bearer of this note may reset a password at https://erp:8443/a@b",
+		`{"tx":"0x` + strings.Repeat("ab", 32) + `","a":1,"a":"\ud800"}`,
+	} {
+		equal(t, "answer", called(t, s, record.Options{}, text, text, nil).Saw, text)
+	}
+}
+
+func TestHookSeesEveryFreeText(t *testing.T) {
+	s := storetest.New(t)
+	const secret = `4111"1111`
+	r := record.New(s, record.Options{Model: secret, Redact: func(field, text string) string {
+		if field == "card" {
+			return "[card]"
+		}
+		return strings.ReplaceAll(text, secret, "[gone]")
+	}})
+	_, err := r.Run(t.Context(), secret, func(ctx context.Context, s *record.Session) error {
+		must(s.Call(secret, map[string]any{secret: []any{secret}, "card": 41111111}))(struct{ Text string }{secret}, nil)
+		check := must(r.Check(ctx, record.Check{Subject: "S", Action: "ASK", Supplier: secret, Reasons: []string{secret},
+			Limits: map[string]string{"l": secret}, Findings: []decision.Finding{{Control: secret, Outcome: secret, Reason: secret}}}))
+		must(0, r.Answer(ctx, check, record.Answer{By: secret, Note: secret}))
+		id := must(s.Choose(record.Choice{Subject: "S", Action: "A", Check: check, Reason: secret, Question: secret, Recommendation: secret}))
+		must(0, r.Pay(ctx, id, record.Payment{Status: record.Failed, Supplier: secret, Reason: secret}))
+		s.Summarize(secret)
+		return errors.New(secret)
+	})
+	equal(t, "the caller's error", err.Error(), secret)
+	equal(t, "kinds", kinds(s), "POLICY RUN DECISION ANSWER PAYMENT SESSION AGENT MANIFEST")
+	for _, r := range records(s) {
+		if strings.Contains(r.Body, `4111\`) || strings.Contains(r.Body, "41111111") || strings.Contains(r.Body, "3431313122") {
+			t.Errorf("%s: %s", r.Kind, r.Body)
+		}
+	}
+}
+
+func TestAwkwardValuesDoNotFailTheCommit(t *testing.T) {
+	s := storetest.New(t)
+	cycle := map[string]any{}
+	cycle["self"] = cycle
+	deep := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+	for _, c := range []struct{ value, args any }{
+		{math.NaN(), `"[a float64 that has no JSON form]"`},
+		{cycle, `"[a map[string]interface {} that has no JSON form]"`},
+		{struct{ password string }{"hunter2"}, `{}`},
+		{[]byte("a\xffb"), "\"a\uFFFDb\""},
+		{deep(253), deep(253)},
+		{deep(254), `"` + deep(254) + `"`},
+		{`{"a":1,"a":2}`, `"{\"a\":1,\"a\":2}"`},
+	} {
+		equal(t, "arguments", called(t, s, record.Options{}, c.value, c.value, nil).Args, c.args)
+	}
+}
+
+// Whatever a tool returns, its session verifies, and a password beside it is gone.
+func FuzzToolText(f *testing.F) {
+	for _, seed := range []string{"", `{"a":[1,"\u0000",{"secret":"x"}]}`, "\xff", `["[\"://a:b@\"]"]`, "api_key='"} {
+		f.Add(seed)
+	}
+	s := storetest.New(f)
+	f.Fuzz(func(t *testing.T, text string) {
+		secret := "hunter" + strings.Repeat("2", len(text)+1)
+		call := called(t, s, record.Options{}, text, map[string]string{"note": text, "password": secret}, nil)
+		if strings.Contains(call.Saw, secret) {
+			t.Fatalf("the password is in %q", call.Saw)
+		}
+	})
+}
