@@ -38,7 +38,7 @@ var txHash = regexp.MustCompile(`^(?:0[xX])?([0-9a-fA-F]{64})$`)
 func FindTx(ctx context.Context, j *proof.Journal, hash string) (paid []ID, entry uint64, err error) {
 	match := txHash.FindStringSubmatch(strings.TrimSpace(hash))
 	if match == nil {
-		return nil, 0, proof.Malformed.Errorf("bad-tx-hash", "%.80q is not a transaction hash: that is 0x and 64 hex digits", hash)
+		return nil, 0, proof.Malformed.Errorf("bad-tx-hash", "a transaction's hash is 0x and 64 hex digits")
 	}
 	tx := transaction{strings.ToLower(match[1]), strings.ToUpper(match[1])}
 
@@ -73,7 +73,7 @@ func FindTx(ctx context.Context, j *proof.Journal, hash string) (paid []ID, entr
 	case movers != nil:
 		return nil, movers[0].Number, nil
 	case payments == nil:
-		return nil, 0, proof.Malformed.Errorf("no-such-tx", "no payment or session in the journal sent the transaction 0x%s", tx.lower)
+		return nil, 0, proof.Malformed.Errorf("no-such-tx", "no payment or session in the journal sent that transaction")
 	}
 	entry = payments[0].Number
 	for _, m := range payments {

@@ -19,6 +19,7 @@ func init() { register(newAuditCommand) }
 
 func newAuditCommand() *cobra.Command {
 	var node chainFlags
+	var decisions bool
 	cmd := &cobra.Command{
 		Use:     "audit FILE",
 		Short:   "Check a downloaded journal against every anchor on the chain",
@@ -29,6 +30,9 @@ func newAuditCommand() *cobra.Command {
 				return err
 			}
 			out := newOutput(cmd)
+			if decisions {
+				return auditDecisions(cmd, out, &node, args[0])
+			}
 			report, err := auditStream(cmd, out, &node, args[0])
 			if proof.VerdictOf(err) == proof.Malformed || report == nil {
 				return err
@@ -38,6 +42,7 @@ func newAuditCommand() *cobra.Command {
 		},
 	}
 	node.add(cmd)
+	cmd.Flags().BoolVar(&decisions, "decisions", false, "also check each decision, and list it with its verdict")
 	return cmd
 }
 

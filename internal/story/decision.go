@@ -17,7 +17,7 @@ func OfDecision(d *decision.Decision) Story {
 	s := Story{
 		Headline: strings.TrimSpace(chose(d.Choice(), summary.Invoice) + " " + outcome(d)),
 		Caveat: "This shows what was written and by when, not that it was true. Only the whole journal can show that the " +
-			"MANIFEST omits nothing, that no payment state follows, and that the shop's anchors extend one another.",
+			"MANIFEST omits nothing (such as an owner's earlier answer), that no payment state follows, and that the shop's anchors extend one another.",
 	}
 	s.add(choice(d))
 	s.add(when("Decided", summary.DecidedAt, d.Manifest().Anchor()))
@@ -118,9 +118,9 @@ func rules(r decision.Rules) Section {
 
 func limits(l decision.Limits) Section {
 	s := Section{Key: "limits", Title: "The limits it worked within"}
-	s.say("Most per payment", l.MaxPerPayment.String())
+	s.say("Largest payment", l.MaxPerPayment.String())
 	s.say("Weekly budget", l.WeeklyBudget.String())
-	s.say("Most price increase", percent(l.MaxPriceIncrease))
+	s.say("Largest price rise", percent(l.MaxPriceIncrease))
 	s.say("Rate tolerance", percent(l.RateTolerance))
 	s.say("Oldest rate, in days", l.MaxRateAgeDays.String())
 	for _, name := range slices.Sorted(maps.Keys(l.Other)) {
