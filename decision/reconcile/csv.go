@@ -2,12 +2,15 @@ package reconcile
 
 import (
 	"encoding/csv"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/anchorlog/anchorlog/proof"
 )
 
 // WriteCSV writes the rows as a table that is safe to open in a spreadsheet: UTF-8 with a byte-order mark, and no cell
@@ -25,6 +28,19 @@ func (r *Report) WriteCSV(w io.Writer) error {
 	})
 	for i := 0; i < len(r.Rows) && err == nil; i++ {
 		err = table.Write(r.cells(&r.Rows[i]))
+	}
+	// A table that is passed on must not look more complete than it is.
+	note := func(outcome Outcome, format string, from, to uint64) {
+		if err == nil {
+			detail := fmt.Sprintf(format+", so payments may be missing from this table", from, to)
+			err = table.Write(r.cells(&Row{Outcome: outcome, Err: &proof.Error{Message: detail}}))
+		}
+	}
+	if r.Unread > 0 {
+		note(Unverified, "blocks %d to %d were not read", r.FromBlock, r.FromBlock+r.Unread-1)
+	}
+	if r.Partial {
+		note(OutsideRange, "only blocks %d to %d were checked", r.FromBlock, r.ToBlock)
 	}
 	if err != nil {
 		return err
