@@ -2,6 +2,7 @@ package anchorer
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -34,8 +35,12 @@ func MovesMoney(r chain.Record) bool {
 // refresh is the number of polls between two reads of the chain, and the most between two tries after a failure.
 const refresh = 30
 
-// Run anchors on the schedule until ctx ends, and then returns ctx's error. It calls report, if not nil, with each new anchor
-// and each failure. It goes on after an [proof.Unverified] failure, such as a node that is down, and returns any other at once.
+// needsPerson lists the unverified failures that waiting does not mend.
+var needsPerson = []string{"journal-behind", "not-agent", "wrong-chain", "unknown-chain", "no-contract", "wrong-contract"}
+
+// Run anchors on the schedule until ctx ends, and then returns ctx's error. It calls report, if not nil, with each new anchor,
+// and with each failure that may pass, such as a node that is down or an empty wallet. It returns a failure that will not:
+// a journal that does not extend the last anchor, or the wrong key, shop or chain.
 func (a *Anchorer) Run(ctx context.Context, schedule Schedule, report func(Result, error)) error {
 	if schedule.Urgent == nil {
 		schedule.Urgent = MovesMoney
@@ -54,7 +59,7 @@ func (a *Anchorer) Run(ctx context.Context, schedule Schedule, report func(Resul
 			return proof.Classify(ctx.Err())
 		case err == nil:
 			polls = 1
-		case proof.VerdictOf(err) != proof.Unverified:
+		case proof.VerdictOf(err) != proof.Unverified, slices.Contains(needsPerson, proof.Classify(err).Code):
 			return err
 		default:
 			polls, w.readAt = min(2*polls, refresh), time.Time{}
