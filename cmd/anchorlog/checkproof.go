@@ -17,7 +17,7 @@ func init() { register(newCheckProofCommand) }
 
 func newCheckProofCommand() *cobra.Command {
 	var node chainFlags
-	var full bool
+	var full, payment bool
 	cmd := &cobra.Command{
 		Use:   "check-proof {FILE | LINK}",
 		Short: "Check the proof of an entry or a decision, and tell what it shows",
@@ -34,6 +34,9 @@ command line can be saved in a file, or passed on standard input.`,
 			if err != nil {
 				return err
 			}
+			if payment && p.Decision == nil {
+				return usageError("--payment needs the proof of a decision, not of one entry")
+			}
 			checked, err := p.Check(cmd.Context(), verifier)
 			if checked.Entries != nil {
 				printChecked(out, checked, full)
@@ -41,11 +44,18 @@ command line can be saved in a file, or passed on standard input.`,
 			if p.Decision == nil {
 				return out.finish(err, "this entry was anchored on the chain, unchanged")
 			}
-			return out.finish(err, "this decision was anchored on the chain, unchanged, and the proof holds all that its MANIFEST lists")
+			success := "this decision was anchored on the chain, unchanged, and the proof holds all that its MANIFEST lists"
+			if payment && err == nil {
+				var clause string
+				clause, err = checkPayment(cmd.Context(), out, node.dialled, checked.Decision)
+				success += "; " + clause
+			}
+			return out.finish(err, success)
 		},
 	}
 	node.add(cmd)
 	cmd.Flags().BoolVar(&full, "full", false, "do not cut long texts, such as what a tool returned")
+	cmd.Flags().BoolVar(&payment, "payment", false, "also confirm the decision's payment by the shop's log of it on the chain")
 	return cmd
 }
 

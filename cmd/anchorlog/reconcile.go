@@ -44,7 +44,7 @@ about 33 hours: with those, run it daily, from the block that the run before has
 
 func (f *reconcileFlags) run(cmd *cobra.Command, name string) error {
 	out := newOutput(cmd)
-	if err := proof.Worst(f.node.check(), f.check(cmd, out)); err != nil {
+	if err := proof.Worst(f.node.check(), f.check(cmd, out, name)); err != nil {
 		return err
 	}
 	file, in, err := openJournal(cmd, name)
@@ -52,12 +52,6 @@ func (f *reconcileFlags) run(cmd *cobra.Command, name string) error {
 		return err
 	}
 	defer in.Close()
-	if f.csv != "" {
-		journalInfo, _ := in.file.Stat()
-		if info, err := os.Stat(f.csv); err == nil && os.SameFile(info, journalInfo) {
-			return usageError("--csv would overwrite the journal")
-		}
-	}
 	verifier, err := f.node.verifier(out, file.Shop())
 	if err != nil {
 		return err
@@ -92,7 +86,7 @@ func (f *reconcileFlags) run(cmd *cobra.Command, name string) error {
 }
 
 // check finds wrong flags before a long scan.
-func (f *reconcileFlags) check(cmd *cobra.Command, out *output) error {
+func (f *reconcileFlags) check(cmd *cobra.Command, out *output, journal string) error {
 	if cmd.Flags().Changed("to-block") && f.options.ToBlock < max(1, f.options.FromBlock) {
 		return usageError("--to-block must be at least 1, and not before --from-block")
 	}
@@ -102,7 +96,9 @@ func (f *reconcileFlags) check(cmd *cobra.Command, out *output) error {
 	case f.csv == "-" && out.json:
 		return usageError("--csv - and --json both need standard output")
 	case f.csv == "-":
-		out.stdout, out.colour = out.stderr, false
+		out.reportAside()
+	case sameFile(f.csv, journal):
+		return usageError("--csv would overwrite the journal")
 	case f.csv != "":
 		if _, err := os.Stat(filepath.Dir(f.csv)); err != nil {
 			return usageError("--csv: %s", hideSecrets(err.Error()))
