@@ -1,6 +1,9 @@
 package chain
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // A recognizer is the fast path through a journal. It accepts only what is plainly valid, and
 // never decides that something is not: whatever it declines goes to jsontext.
@@ -27,7 +30,6 @@ func (r *recognizer) take(c byte) bool {
 }
 
 func (r *recognizer) literal(word string) []byte {
-	r.rest = trimSpace(r.rest)
 	if len(r.rest) < len(word) || string(r.rest[:len(word)]) != word {
 		return nil
 	}
@@ -51,7 +53,6 @@ func (r *recognizer) string() []byte {
 // integer returns the next natural number if it surely fits an int64, or nil. The caller's next
 // take declines a fraction or an exponent.
 func (r *recognizer) integer() []byte {
-	r.rest = trimSpace(r.rest)
 	n := 0
 	for n < len(r.rest) && '0' <= r.rest[n] && r.rest[n] <= '9' {
 		n++
@@ -62,51 +63,67 @@ func (r *recognizer) integer() []byte {
 	return r.advance(n)
 }
 
-// entry recognises an object that has an entry's six keys, in any order, and no others.
+// scalar returns the next string, natural number, true, false or null, or nil.
+func (r *recognizer) scalar() []byte {
+	if r.rest = trimSpace(r.rest); len(r.rest) == 0 {
+		return nil
+	}
+	switch r.rest[0] {
+	case '"':
+		return r.string()
+	case 'n':
+		return r.literal(null)
+	case 't':
+		return r.literal("true")
+	case 'f':
+		return r.literal("false")
+	}
+	return r.integer()
+}
+
+// entry recognises an object of scalars that has an entry's six keys, in any order, and a few others at most.
 func (r *recognizer) entry(s *spelled) bool {
 	*s = spelled{}
 	var hash []byte
-	for _, before := range []byte("{,,,,,") {
-		if !r.take(before) || !r.take('"') {
+	others := make([][]byte, 0, 8)
+	for more := r.take('{'); more; more = r.take(',') {
+		key := r.string()
+		if key == nil || !r.take(':') {
 			return false
 		}
-		key := r.advance(bytes.IndexByte(r.rest, '"') + 1)
-		if !r.take(':') {
-			return false
-		}
-		var value []byte
+		value := r.scalar()
+		var field *[]byte
 		switch string(key) {
-		case `kind"`:
-			s.kind = r.string()
-			value = s.kind
-		case `at"`:
-			s.at = r.string()
-			value = s.at
-		case `body"`:
-			s.body = r.string()
-			value = s.body
-		case `hash"`:
-			hash = r.string()
-			value = hash
-		case `run"`:
-			if s.run = r.literal(null); s.run == nil {
-				s.run = r.integer()
+		case `"kind"`:
+			field = &s.kind
+		case `"run"`:
+			field = &s.run
+		case `"invoice"`:
+			field = &s.invoice
+		case `"at"`:
+			field = &s.at
+		case `"body"`:
+			field = &s.body
+		case `"hash"`:
+			field = &hash
+		default:
+			if len(others) == cap(others) || slices.ContainsFunc(others, func(other []byte) bool { return bytes.Equal(other, key) }) {
+				return false
 			}
-			value = s.run
-		case `invoice"`:
-			if s.invoice = r.literal(null); s.invoice == nil {
-				s.invoice = r.string()
-			}
-			value = s.invoice
+			others, field = append(others, key), new([]byte)
 		}
-		if value == nil {
+		if value == nil || *field != nil {
 			return false
 		}
+		*field = value
 	}
-	// Six members that set six fields repeat no key.
-	return r.take('}') && s.kind != nil && s.at != nil && s.body != nil && s.run != nil && s.invoice != nil &&
-		hash != nil && s.hash.UnmarshalText(hash[1:len(hash)-1]) == nil && s.size() <= MaxEntrySize
+	return r.take('}') && isString(s.kind) && isString(s.at) && isString(s.body) &&
+		(isString(s.invoice) || string(s.invoice) == null) && (isInteger(s.run) || string(s.run) == null) &&
+		isString(hash) && s.hash.UnmarshalText(hash[1:len(hash)-1]) == nil && s.size() <= MaxEntrySize
 }
+
+func isString(scalar []byte) bool  { return len(scalar) > 0 && scalar[0] == '"' }
+func isInteger(scalar []byte) bool { return len(scalar) > 0 && '0' <= scalar[0] && scalar[0] <= '9' }
 
 // object recognises an object that is only to be skipped, nested at most depth deep.
 func (r *recognizer) object(depth int) bool {
@@ -123,10 +140,8 @@ func (r *recognizer) value(depth int) bool {
 		return r.object(depth)
 	case '[':
 		return r.take('[') && r.list(']', func() bool { return r.value(depth - 1) })
-	case '"':
-		return r.string() != nil
 	}
-	return r.integer() != nil || r.literal(null) != nil || r.literal("true") != nil || r.literal("false") != nil
+	return r.scalar() != nil
 }
 
 func (r *recognizer) list(closing byte, element func() bool) bool {

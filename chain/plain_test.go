@@ -22,21 +22,29 @@ func checkString(t *testing.T, text []byte) {
 	}
 }
 
+// checkPadded tries the bytes alone, at each half of a pair, and across two blocks of pairs.
+func checkPadded(t *testing.T, middle ...byte) {
+	const pad = "................"
+	for _, around := range [][2]string{{"", ""}, {"", pad}, {".", pad}, {pad[1:], pad}} {
+		checkString(t, []byte(`"`+around[0]+string(middle)+around[1]+`"`))
+	}
+}
+
 func TestAutomatonKnowsUTF8AndEscapes(t *testing.T) {
 	edges := []byte{0, 0x1F, ' ', '"', '/', '\\', 'n', 'u', 0x7F, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0}
 	for first := range 256 {
 		for second := range 256 {
-			checkString(t, []byte{'"', byte(first), byte(second), '"'})
+			checkPadded(t, byte(first), byte(second))
 		}
 		for _, second := range edges {
 			for _, third := range edges {
-				checkString(t, []byte{'"', byte(first), second, third, '"'})
-				checkString(t, []byte{'"', 'a', 'b', 'c', 'd', 'e', 'f', byte(first), second, third, 0x80, '"'})
+				checkPadded(t, byte(first), second, third)
+				checkPadded(t, byte(first), second, third, 0x80)
 			}
 		}
 	}
-	for r := rune(0); r <= utf8.MaxRune; r += 7 {
-		checkString(t, append(utf8.AppendRune([]byte{'"'}, r), '"'))
+	for r := rune(0); r <= utf8.MaxRune; r += 37 {
+		checkPadded(t, utf8.AppendRune(nil, r)...)
 	}
 }
 
@@ -58,6 +66,7 @@ func FuzzEntryPaths(f *testing.F) {
 		` { "at" : "\u0041", "body":"\/",` + hash + `,"invoice":"é","kind":"","run":null}]`,
 		`{"kind":"A","kind":"B","invoice":null,"at":"t","body":"",` + hash + `}`,
 		`{"kind":"A","run":1.0,"invoice":null,"at":"t","body":"",` + hash + `}`,
+		`{"x":true,"kind":"A","run":0,"y":"","invoice":"","at":"t","body":"",` + hash + `}`,
 		`{"a":[1,{"b":[true,false,null]},"x",[]],"c":{}}`,
 	} {
 		f.Add([]byte(seed))

@@ -2,6 +2,8 @@ package chain
 
 import (
 	"bytes"
+	"encoding/binary"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -59,13 +61,35 @@ var steps = func() (rows [256]uint64) {
 
 func step(state uint64, b byte) uint64 { return steps[b] >> (state & stateMask) }
 
+// pairSteps holds a row for every two bytes, which halves the steps. Text touches few of its rows.
+var pairSteps = sync.OnceValue(func() *[1 << 16]uint64 {
+	pairs := new([1 << 16]uint64)
+	for second := range 256 {
+		rows := pairs[second<<8:][:256]
+		if second > 0 && steps[second] == steps[second-1] {
+			copy(rows, pairs[(second-1)<<8:])
+			continue
+		}
+		for first := range rows {
+			for state := uint64(inText); state <= afterF4; state += inText {
+				rows[first] |= step(step(state, byte(first)), byte(second)) & stateMask << state
+			}
+		}
+	}
+	return pairs
+})
+
 // plainRun returns how many bytes at the start of text are plain, and the state after them.
 func plainRun(text []byte) (n int, state uint64) {
 	state = inText
-	for ; len(text)-n >= 8; n += 8 {
-		b := (*[8]byte)(text[n:])
-		next := step(step(step(step(state, b[0]), b[1]), b[2]), b[3])
-		next = step(step(step(step(next, b[4]), b[5]), b[6]), b[7])
+	pairs := pairSteps()
+	step4 := func(state uint64, b []byte) uint64 {
+		state = pairs[binary.LittleEndian.Uint16(b)] >> (state & stateMask)
+		return pairs[binary.LittleEndian.Uint16(b[2:])] >> (state & stateMask)
+	}
+	for ; len(text)-n >= 16; n += 16 {
+		b := (*[16]byte)(text[n:])
+		next := step4(step4(step4(step4(state, b[:]), b[4:]), b[8:]), b[12:])
 		if next&stateMask == stopped {
 			break
 		}

@@ -145,6 +145,7 @@ var malformed = []struct {
 	{strings.TrimSuffix(journalOf(goodEntry, goodEntry), "}]}"), "not-json", 2},
 	{withEntry(`"at":"t"`, `"at":"t","at":"t"`), "repeated-key", 2},
 	{withEntry(`"at":"t"`, `"kind":"K"`), "repeated-key", 2},
+	{withEntry(`"at":"t"`, `"x":1,"at":"t","\u0078":2`), "repeated-key", 2},
 	{withEntry(`"at":"t",`, ``), "missing-field", 2},
 	{withEntry(`"invoice":null,`, ``), "missing-field", 2},
 	{withEntry(`"hash"`, `"HASH"`), "missing-field", 2},

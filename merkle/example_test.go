@@ -8,9 +8,7 @@ import (
 
 func Example() {
 	var tree merkle.Tree
-	for _, data := range []string{"a", "b", "c", "d", "e"} {
-		tree.Append(merkle.LeafHash([]byte(data)))
-	}
+	tree.AppendData([]byte("a"), []byte("b"), []byte("c"), []byte("d"), []byte("e"))
 	head, _ := tree.Head(5)
 
 	path, _ := tree.ProveInclusion(2, head.Size)

@@ -125,7 +125,8 @@ func TestEveryProofOfSmallTreesIsTheRFCs(t *testing.T) {
 		for m := range n {
 			index := uint64(m)
 			path := must(tree.ProveInclusion(index, head.Size))
-			if !slices.Equal(path, rfcPath(m, d[:n])) || merkle.CheckInclusion(head, index, d[m], path) != nil {
+			stored := must(merkle.Subtrees(tree.Subtree).ProveInclusion(index, head.Size))
+			if !slices.Equal(path, rfcPath(m, d[:n])) || !slices.Equal(path, stored) || merkle.CheckInclusion(head, index, d[m], path) != nil {
 				t.Fatalf("inclusion of %d in %d is wrong or refused", m, n)
 			}
 			old := must(tree.Head(index + 1))
@@ -213,7 +214,12 @@ func TestStreamResumesAndAgreesWithBatches(t *testing.T) {
 			t.Fatalf("at size %d: %v, %v", size, stream.Head(), err)
 		}
 	}
-	if stream.Head().Root != mth(d) {
+	var data [][]byte
+	for i := range uint64(len(d)) {
+		data = append(data, binary.AppendUvarint(nil, i))
+	}
+	var fromData merkle.Tree
+	if fromData.AppendData(data...); stream.Head().Root != mth(d) || must(fromData.Head(9000)) != stream.Head() {
 		t.Error("the root is not the RFC's")
 	}
 }

@@ -24,10 +24,17 @@ func (s Subtrees) Head(size uint64) (Head, error) {
 
 // ProveInclusion returns the path from the leaf at index to the root of the first size leaves.
 func (s Subtrees) ProveInclusion(index, size uint64) ([]Hash, error) {
+	return s.proveInclusion(index, size, s.root)
+}
+
+// An edge function returns the root of the leaves [start, end), a node on the right edge of a tree of size end.
+type edge func(start, end uint64) (Hash, error)
+
+func (s Subtrees) proveInclusion(index, size uint64, right edge) ([]Hash, error) {
 	if index >= size {
 		return nil, fmt.Errorf("%w: index %d of size %d", ErrRange, index, size)
 	}
-	return s.appendPath(make([]Hash, 0, bits.Len64(size-1)), 0, index, size)
+	return s.appendPath(make([]Hash, 0, bits.Len64(size-1)), 0, index, size, right)
 }
 
 // ProveConsistency returns the path that shows that the first size leaves begin with the first
@@ -49,11 +56,11 @@ func (s Subtrees) ProveConsistency(old, size uint64) ([]Hash, error) {
 		}
 		path = append(path, start)
 	}
-	return s.appendPath(path, level, index, size)
+	return s.appendPath(path, level, index, size, s.root)
 }
 
 // appendPath appends the siblings on the way from a node to the root of the first size leaves.
-func (s Subtrees) appendPath(path []Hash, level int, index, size uint64) ([]Hash, error) {
+func (s Subtrees) appendPath(path []Hash, level int, index, size uint64, right edge) ([]Hash, error) {
 	for ; (size-1)>>level > 0; level, index = level+1, index>>1 {
 		var hash Hash
 		var err error
@@ -61,7 +68,7 @@ func (s Subtrees) appendPath(path []Hash, level int, index, size uint64) ([]Hash
 		case sibling < size>>level:
 			hash, err = s(level, sibling)
 		case sibling<<level < size:
-			hash, err = s.root(sibling<<level, size)
+			hash, err = right(sibling<<level, size)
 		default:
 			continue
 		}
@@ -73,7 +80,7 @@ func (s Subtrees) appendPath(path []Hash, level int, index, size uint64) ([]Hash
 	return path, nil
 }
 
-// root hashes the leaves [start, end), which must be a node on the right edge of a tree of size end.
+// root is the edge function that keeps nothing.
 func (s Subtrees) root(start, end uint64) (Hash, error) {
 	var root Hash
 	for at := end; at > start; at &= at - 1 {

@@ -2,7 +2,9 @@ package merkle
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"github.com/anchorlog/anchorlog/internal/parallel"
 )
@@ -11,34 +13,62 @@ import (
 const parallelGrain = 1024
 
 // A Tree keeps every complete subtree in memory, 64 bytes a leaf, and answers for its own size
-// and any earlier one. The zero value is empty. Only Append needs exclusive use.
+// and any earlier one. The zero value is empty. Only appending needs exclusive use.
 type Tree struct {
 	levels [][]Hash
+	edge   atomic.Pointer[rightEdge] // of the size that was last proved for
+}
+
+// A rightEdge holds the nodes that join a size's complete subtrees, which every proof at that
+// size would hash again. roots[i] joins the i+1 smallest.
+type rightEdge struct {
+	size  uint64
+	roots []Hash
 }
 
 // Append adds leaf hashes, as [LeafHash] makes them. Many in one call are hashed on all cores.
 func (t *Tree) Append(leaves ...Hash) {
-	if t.levels == nil {
-		t.levels = make([][]Hash, 1)
-	}
-	t.levels[0] = append(t.levels[0], leaves...)
-	for level := 1; len(t.levels[level-1]) > 1; level++ {
-		if level == len(t.levels) {
-			t.levels = append(t.levels, nil)
+	copy(t.grow(0, len(leaves)), leaves)
+	t.hashUp()
+}
+
+// AppendData adds a leaf for each item of data. Many in one call are hashed on all cores.
+func (t *Tree) AppendData(data ...[]byte) {
+	leaves := t.grow(0, len(data))
+	parallel.Ranges(len(data), parallelGrain, func(start, end int) {
+		for i := start; i < end; i++ {
+			leaves[i] = LeafHash(data[i])
 		}
-		have := len(t.levels[level])
-		children := t.levels[level-1][2*have:]
-		added := len(children) / 2
-		if added == 0 {
+	})
+	t.hashUp()
+}
+
+// grow returns room for n more hashes at the end of a level.
+func (t *Tree) grow(level, n int) []Hash {
+	if level == len(t.levels) {
+		t.levels = append(t.levels, nil)
+	}
+	have := len(t.levels[level])
+	t.levels[level] = slices.Grow(t.levels[level], n)[:have+n]
+	return t.levels[level][have:]
+}
+
+// hashUp adds the subtrees that new leaves have completed.
+func (t *Tree) hashUp() {
+	for level := 1; ; level++ {
+		children := t.levels[level-1]
+		if level < len(t.levels) {
+			children = children[2*len(t.levels[level]):]
+		}
+		if len(children) < 2 {
 			return
 		}
-		t.levels[level] = slices.Grow(t.levels[level], added)[:have+added]
-		parents := t.levels[level][have:]
-		if added < parallelGrain {
+		parents := t.grow(level, len(children)/2)
+		if len(parents) < parallelGrain {
 			hashPairs(parents, children)
 			continue
 		}
-		parallel.Ranges(added, parallelGrain, func(start, end int) {
+		parallel.Ranges(len(parents), parallelGrain, func(start, end int) {
 			hashPairs(parents[start:end], children[2*start:])
 		})
 	}
@@ -76,7 +106,24 @@ func (t *Tree) ProveInclusion(index, size uint64) ([]Hash, error) {
 	if err := t.reaches(size); err != nil {
 		return nil, err
 	}
-	return Subtrees(t.Subtree).ProveInclusion(index, size)
+	return Subtrees(t.Subtree).proveInclusion(index, size, t.edgeRoot)
+}
+
+func (t *Tree) edgeRoot(start, size uint64) (Hash, error) {
+	edge := t.edge.Load()
+	if edge == nil || edge.size != size {
+		edge = &rightEdge{size, make([]Hash, 0, bits.OnesCount64(size))}
+		for at := size; at > 0; at &= at - 1 {
+			level := bits.TrailingZeros64(at)
+			root := t.levels[level][at>>level-1]
+			if at != size {
+				root = NodeHash(root, edge.roots[len(edge.roots)-1])
+			}
+			edge.roots = append(edge.roots, root)
+		}
+		t.edge.Store(edge)
+	}
+	return edge.roots[bits.OnesCount64(size-start)-1], nil
 }
 
 // ProveConsistency returns the path that shows that the first size leaves begin with the first

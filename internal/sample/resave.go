@@ -43,6 +43,7 @@ var Resaves = map[string]func(file []byte) []byte{
 	"unknown keys": func(file []byte) []byte {
 		return hashKey.ReplaceAll(file, []byte(`"seen_by": [{"at": 1.5}, {"kind": null}], $0`))
 	},
+	"an added key":       func(file []byte) []byte { return hashKey.ReplaceAll(file, []byte(`"row": 17, $0`)) },
 	"blank lines around": func(file []byte) []byte { return fmt.Appendf(nil, "\n\n%s\n\n", file) },
 }
 

@@ -26,14 +26,15 @@ func init() {
 
 func benchTree(b *bench) {
 	const size, proofs = 1_000_000, 50_000
-	leaves := make([]merkle.Hash, size)
+	data, leaves := make([][]byte, size), make([]merkle.Hash, size)
 	for i := range leaves {
-		leaves[i] = merkle.LeafHash(binary.AppendUvarint(nil, uint64(i)))
+		data[i] = binary.BigEndian.AppendUint64(make([]byte, 24), uint64(i))
+		leaves[i] = merkle.LeafHash(data[i])
 	}
 	var tree merkle.Tree
 	build := func() {
 		tree = merkle.Tree{}
-		tree.Append(leaves...)
+		tree.AppendData(data...)
 	}
 	theirBuild := call("`tlog`", func() {
 		stored, found := make([]tlog.Hash, 0, tlog.StoredHashCount(size)), make([]tlog.Hash, 0, 64)
@@ -44,11 +45,11 @@ func benchTree(b *bench) {
 			}
 			return found, nil
 		})
-		for i, leaf := range leaves {
-			stored = append(stored, must(tlog.StoredHashesForRecordHash(int64(i), tlog.Hash(leaf), reader))...)
+		for i, leaf := range data {
+			stored = append(stored, must(tlog.StoredHashes(int64(i), leaf, reader))...)
 		}
 	})
-	b.compare(row{ours: call("Building from leaf hashes, a leaf", build), beside: theirBuild, target: 1.0 / 3, per: size})
+	b.compare(row{ours: call("Building, a leaf", build), beside: theirBuild, target: 1.0 / 3, per: size})
 	cores := runtime.GOMAXPROCS(1)
 	b.compare(row{ours: call("The same on one core", build), beside: theirBuild, target: 1 / 1.5, per: size})
 	runtime.GOMAXPROCS(cores)
