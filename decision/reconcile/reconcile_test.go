@@ -77,8 +77,22 @@ func complete(l Log) map[string]any {
 	return map[string]any{"status": "COMPLETE", "invoice_ref": l.Ref, "payee": l.Payee, "amount": l.Amount(), "tx_hash": l.Tx}
 }
 
-// journalOf anchors the bodies at block 900, and once more at block 950.
+// SampleShop has paid twice, and recorded it once.
+func SampleShop() (Source, *proof.Journal, error) {
+	journal, err := anchor("INV-1", complete(payment(1, 100)))
+	return &ledger{logs: []Log{payment(1, 100), payment(2, 200)}}, journal, err
+}
+
 func journalOf(t rapid.TB, invoice string, bodies ...map[string]any) *proof.Journal {
+	journal, err := anchor(invoice, bodies...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return journal
+}
+
+// anchor anchors the bodies at block 900, and once more at block 950.
+func anchor(invoice string, bodies ...map[string]any) (*proof.Journal, error) {
 	j := &sample.Journal{Shop: chain.Address{0x5c}}
 	j.Add(chain.Draft{Kind: "RUN", At: timeOf(10), Body: 1})
 	for _, body := range bodies {
@@ -89,11 +103,7 @@ func journalOf(t rapid.TB, invoice string, bodies ...map[string]any) *proof.Jour
 		j.Anchor(j.Size())
 		j.Anchors[i].Time = timeOf(block)
 	}
-	journal, err := j.Verifier().Open(context.Background(), j)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return journal
+	return j.Verifier().Open(context.Background(), j)
 }
 
 func TestOneRecordAccountsForOnePayment(t *testing.T) {
@@ -189,6 +199,15 @@ func TestCSV(t *testing.T) {
 		if got := tableOf(t, text)[1][1]; got != want {
 			t.Errorf("%q became %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestCSVSaysWhatItLacks(t *testing.T) {
+	report, _ := Check(t.Context(), &ledger{pruned: 300}, journalOf(t, "A"), Options{FromBlock: 200})
+	var out strings.Builder
+	if err := report.WriteCSV(&out); err != nil || !strings.Contains(out.String(), "blocks 200 to 299 were not read") ||
+		!strings.Contains(out.String(), "only blocks 200 to 1000 were checked") {
+		t.Errorf("%v: %s", err, &out)
 	}
 }
 

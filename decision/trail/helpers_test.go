@@ -45,18 +45,23 @@ func (b *memoryBatch) Add(d chain.Draft) (chain.Record, error) {
 	return record, nil
 }
 
-// anchored anchors what is new, and audits the download.
-func (m *memory) anchored(t testing.TB) *proof.Journal {
-	t.Helper()
+// anchor anchors what is new, and audits the download.
+func (m *memory) anchor() (*proof.Journal, error) {
 	m.Shop = chain.Address{0x5c}
 	if n := len(m.Anchors); n == 0 || m.Anchors[n-1].Size < m.Size() {
 		m.Anchor(m.Size())
 	}
 	report, err := m.Verifier().Audit(context.Background(), bytes.NewReader(m.Download()))
+	return report.Journal, err
+}
+
+func (m *memory) anchored(t testing.TB) *proof.Journal {
+	t.Helper()
+	journal, err := m.anchor()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return report.Journal
+	return journal
 }
 
 func holding(t testing.TB, thoughts ...trail.Thought) *memory {

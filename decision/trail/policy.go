@@ -80,9 +80,18 @@ func followPolicies(links []link, results *tally) {
 		return cmp.Or(cmp.Compare(a.seconds, b.seconds), cmp.Compare(a.nanos, b.nanos))
 	})
 	hashed := slices.ContainsFunc(links, func(l link) bool { return l.update || l.under != policy{} })
+	// A record's time is the operator's word, and its anchor is not. Where the two put a record on different sides of an
+	// update, it may have been imported late, or backdated to fit.
+	overtaken := make([]*link, len(links)) // by the later update that was anchored first
+	for i := len(links) - 2; i >= 0; i-- {
+		next := &links[i+1]
+		if overtaken[i] = overtaken[i+1]; next.update && (overtaken[i] == nil || next.anchor <= overtaken[i].anchor) {
+			overtaken[i] = next
+		}
+	}
 	var current policy
 	var setter link
-	for _, l := range links {
+	for i, l := range links {
 		var err error
 		switch none := (policy{}); {
 		case l.under != none && current != none && l.under != current && l.update:
@@ -93,15 +102,16 @@ func followPolicies(links []link, results *tally) {
 				l.number, l.under.Value(), setter.number, current.Value())
 		case l.update && l.sets == none:
 			err = proof.Unverified.Errorf("no-policy-hash", "entry %d updates the policy, but gives no new hash", l.number)
-		case l.update:
-		case l.under == none && l.tick && hashed:
+		case l.under == none && !l.update && l.tick && hashed:
 			err = proof.Unverified.Errorf("no-policy-hash", "entry %d does not say which policy it ran under", l.number)
-		case l.under == none:
+		case l.under == none && !l.update:
 			err = errSkip
 		case setter.update && setter.anchor > l.anchor:
-			// A record's time is the operator's word. An update could be made up later, to fit a tick.
-			err = proof.Unverified.Errorf("policy-anchored-late", "entry %d ran under the update in entry %d, which was anchored after it",
+			err = proof.Unverified.Errorf("policy-out-of-order", "entry %d is dated after the update in entry %d, but was anchored before it",
 				l.number, setter.number)
+		case overtaken[i] != nil && overtaken[i].anchor < l.anchor:
+			err = proof.Unverified.Errorf("policy-out-of-order", "entry %d is dated before the update in entry %d, but was anchored after it",
+				l.number, overtaken[i].number)
 		}
 		if l.update {
 			current, setter = l.sets, l

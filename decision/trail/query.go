@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/anchorlog/anchorlog/decision/internal/every"
+	"github.com/anchorlog/anchorlog/internal/parallel"
 	"github.com/anchorlog/anchorlog/proof"
 )
 
@@ -50,22 +52,63 @@ func (e Entry) Anchor() proof.Anchor { return e.entry.Anchor() }
 // Entries streams the anchored records that q selects, in the journal's order. It ends at the first error.
 func Entries(ctx context.Context, journal *proof.Journal, q Query) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		moves := positionFilter{name: q.Position, started: map[string]bool{}}
-		for entry, err := range every.OfKind(ctx, journal, Kind) {
-			var record *parsed
-			stored := entry.Record()
-			if err == nil {
-				record, err = parseEntry(stored)
+		started := map[string]bool{} // events that name the position: their later steps only point back at them
+		for b := range parallel.Map(batches(ctx, journal), func(b *batch) *batch { return b.parse(q.Position) }) {
+			for _, entry := range b.entries {
+				r := entry.record
+				if q.Position != "" && r.event {
+					if r.moves = r.moves || started[(&Record{Account: r.Account, ID: r.startedBy}).key()]; r.moves {
+						started[r.key()] = true
+					}
+				}
+				if (q.Position == "" || r.moves) && q.match(&r.Record) && !yield(entry, nil) {
+					return
+				}
 			}
-			if err != nil {
-				yield(Entry{}, err)
-				return
-			}
-			if moves.match(record) && q.match(&record.Record) && !yield(Entry{record, entry, stored.Number}, nil) {
+			if err := cmp.Or(b.err, ctx.Err()); err != nil {
+				yield(Entry{}, proof.Classify(err))
 				return
 			}
 		}
 	}
+}
+
+// A batch is a run of entries that one core parses, and the error that follows them.
+type batch struct {
+	entries []Entry
+	err     error
+}
+
+func batches(ctx context.Context, journal *proof.Journal) iter.Seq[*batch] {
+	const mostEntries, mostBytes = 256, 256 << 10
+	return func(yield func(*batch) bool) {
+		b, size := new(batch), 0
+		for entry, err := range every.OfKind(ctx, journal, Kind) {
+			if b.err = err; err != nil {
+				break
+			}
+			stored := entry.Record()
+			b.entries, size = append(b.entries, Entry{entry: entry, number: stored.Number}), size+len(stored.Body)
+			if len(b.entries) == mostEntries || size >= mostBytes {
+				if !yield(b) {
+					return
+				}
+				b, size = &batch{entries: make([]Entry, 0, len(b.entries))}, 0
+			}
+		}
+		yield(b)
+	}
+}
+
+func (b *batch) parse(position string) *batch {
+	for i := range b.entries {
+		r, err := parseEntry(b.entries[i].entry.Record())
+		if err != nil {
+			return &batch{b.entries[:i], err}
+		}
+		b.entries[i].record, r.moves = r, position != "" && r.namesPosition(position)
+	}
+	return b
 }
 
 func (q *Query) match(r *Record) bool {
@@ -77,38 +120,34 @@ func (q *Query) match(r *Record) bool {
 		(!q.Rejected || r.Rejected)
 }
 
-type positionFilter struct {
-	name    string
-	started map[string]bool // events that name the position: their later steps only point back at them
-}
-
-func (f *positionFilter) match(r *parsed) bool {
-	if f.name == "" {
-		return true
+func (r *parsed) namesPosition(name string) bool {
+	// Most records can be ruled out unparsed. Of a name with a colon, only the last part has to be there as it stands.
+	last := strings.ToLower(name[strings.LastIndexByte(name, ':')+1:])
+	mayHold := func(text string) bool {
+		return strings.Contains(text, `\`) || strings.Contains(strings.ToLower(text), last)
+	}
+	if !mayHold(r.payload) && !mayHold(r.propose) && !mayHold(r.emit) && !mayHold(r.loadState) {
+		return false
 	}
 	// These parts were validated with the record, so parsing them cannot fail.
 	if r.event {
 		payload, _ := parseValue(r.payload)
-		if names(payload, f.name) {
-			f.started[r.key()] = true
-			return true
-		}
-		return f.started[(&Record{Account: r.Account, ID: r.startedBy}).key()]
+		return names(payload, name)
 	}
 	propose, _ := parseValue(r.propose)
 	emit, _ := parseValue(r.emit)
 	move := []any{propose, emit}
-	if names(move, f.name) {
+	if names(move, name) {
 		return true
 	}
-	if !strings.Contains(strings.ToLower(r.loadState), strings.ToLower(f.name)) && !strings.Contains(r.loadState, `\`) {
+	if !mayHold(r.loadState) {
 		return false
 	}
 	state, _ := parseValue(r.loadState)
 	positions, _ := field(state, "positions").([]any)
 	return slices.ContainsFunc(positions, func(position any) bool {
 		venue := nameOf(field(position, "venue"))
-		return venue != "" && names([]any{field(position, "id"), field(position, "position_id")}, f.name) && names(move, venue)
+		return venue != "" && names([]any{field(position, "id"), field(position, "position_id")}, name) && names(move, venue)
 	})
 }
 

@@ -110,16 +110,18 @@ func TestCheckPolicies(t *testing.T) {
 		anchors []thoughts
 		want    string
 	}{
-		"followed":               {[]thoughts{{under(0, "0xa"), update(1, "0xA", "0xb")}, {under(2, "0xB"), stranger, chatPlan(3, "approved")}}, "verified"},
-		"no hashes at all":       {[]thoughts{{under(0, ""), under(1, "")}}, "verified"},
-		"older ticks come later": {[]thoughts{{update(5, "0xa", "0xb"), under(6, "0xb")}, {under(1, "0xa")}}, "verified"},
-		"under the old policy":   {[]thoughts{{update(0, "", "0xa"), update(1, "0xa", "0xb"), under(2, "0xa")}}, "mismatch wrong-policy"},
-		"changed with no update": {[]thoughts{{under(0, "0xa"), under(1, "0xb")}}, "mismatch wrong-policy"},
-		"an update is missing":   {[]thoughts{{update(0, "0xa", "0xb"), update(1, "0xc", "0xd")}}, "mismatch policy-chain-broken"},
-		"a tick has no hash":     {[]thoughts{{update(0, "0xa", "0xb"), under(1, "")}}, "unverified no-policy-hash"},
-		"an update has no hash":  {[]thoughts{{under(0, "0xa"), update(1, "0xa", ""), under(2, "0xb")}}, "unverified no-policy-hash"},
-		"backdated update":       {[]thoughts{{under(0, "0xa"), under(2, "0xb")}, {update(1, "0xa", "0xb")}}, "unverified policy-anchored-late"},
-		"sent though refused":    {[]thoughts{{defiant}}, "mismatch rejected-but-sent"},
+		"followed":                     {[]thoughts{{under(0, "0xa"), update(1, "0xA", "0xb")}, {under(2, "0xB"), stranger, chatPlan(3, "approved")}}, "verified"},
+		"no hashes at all":             {[]thoughts{{under(0, ""), under(1, "")}}, "verified"},
+		"backdated tick":               {[]thoughts{{update(5, "0xa", "0xb"), under(6, "0xb")}, {under(1, "0xa")}}, "unverified policy-out-of-order"},
+		"an update overtakes a tick":   {[]thoughts{{update(5, "0xa", "0xb"), under(4, "0xa")}}, "verified"},
+		"older ticks under one policy": {[]thoughts{{update(0, "", "0xa"), under(6, "0xa")}, {under(1, "0xa")}}, "verified"},
+		"under the old policy":         {[]thoughts{{update(0, "", "0xa"), update(1, "0xa", "0xb"), under(2, "0xa")}}, "mismatch wrong-policy"},
+		"changed with no update":       {[]thoughts{{under(0, "0xa"), under(1, "0xb")}}, "mismatch wrong-policy"},
+		"an update is missing":         {[]thoughts{{update(0, "0xa", "0xb"), update(1, "0xc", "0xd")}}, "mismatch policy-chain-broken"},
+		"a tick has no hash":           {[]thoughts{{update(0, "0xa", "0xb"), under(1, "")}}, "unverified no-policy-hash"},
+		"an update has no hash":        {[]thoughts{{under(0, "0xa"), update(1, "0xa", ""), under(2, "0xb")}}, "unverified no-policy-hash"},
+		"backdated update":             {[]thoughts{{under(0, "0xa"), under(2, "0xb")}, {update(1, "0xa", "0xb")}}, "unverified policy-out-of-order"},
+		"sent though refused":          {[]thoughts{{defiant}}, "mismatch rejected-but-sent"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := new(memory)
@@ -129,7 +131,7 @@ func TestCheckPolicies(t *testing.T) {
 			}
 			report, err := trail.CheckPolicies(t.Context(), m.anchored(t), "")
 			wantResult(t, err, c.want)
-			if err != nil && len(report.Faults) != 1 {
+			if err != nil && report.Faults[0].Err.Entry == 0 {
 				t.Errorf("faults: %+v", report.Faults)
 			}
 		})

@@ -46,6 +46,7 @@ type parsed struct {
 	sequence uint64 // an event's id
 	tick     bool   // it holds the evaluator's decision, so a replay must account for it
 	sent     bool   // it says that a transaction was sent
+	moves    bool   // it is a part of the history of the position that a query names
 
 	version                         string
 	trigger, loadState, fetchYields string
