@@ -4,18 +4,16 @@ package arc
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/anchorlog/anchorlog/arc/internal/rpc"
+	"github.com/anchorlog/anchorlog/internal/redact"
 	"github.com/anchorlog/anchorlog/proof"
 )
 
@@ -31,7 +29,7 @@ func Dial(config Config, urls ...string) (*Reader, error) {
 		if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
 			return nil, proof.Malformed.Errorf("bad-node-url", "node URL %d must have the form https://host/path or http://host:port", i+1)
 		}
-		callers[i] = httpCaller{u, redactor(u)}
+		callers[i] = httpCaller{u, redact.URL(u)}
 	}
 	return NewReader(config, callers...), nil
 }
@@ -71,29 +69,4 @@ func (c httpCaller) Post(ctx context.Context, body []byte) (int, io.ReadCloser, 
 		err = withURL.Err
 	}
 	return 0, nil, err
-}
-
-// redactor hides each part of a URL that may be a secret, as it was typed and decoded.
-func redactor(u *url.URL) *strings.Replacer {
-	// Shorter parts of a path or query, such as "v2" or "rpc", are words that a message may need.
-	const shortestKey = 6
-	parts := strings.FieldsFunc(u.EscapedPath()+"/"+u.RawQuery, func(r rune) bool { return strings.ContainsRune("/&=", r) })
-	for _, part := range parts {
-		inPath, _ := url.PathUnescape(part)
-		inQuery, _ := url.QueryUnescape(part)
-		parts = append(parts, inPath, inQuery)
-	}
-	parts = slices.DeleteFunc(parts, func(part string) bool { return len(part) < shortestKey })
-	if u.User != nil {
-		password, _ := u.User.Password()
-		parts = append(parts, u.User.Username(), password, base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
-	}
-	slices.SortFunc(parts, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var pairs []string
-	for _, part := range parts {
-		if part != "" {
-			pairs = append(pairs, part, "[hidden]")
-		}
-	}
-	return strings.NewReplacer(pairs...)
 }

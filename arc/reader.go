@@ -28,6 +28,7 @@ type Config struct {
 }
 
 // Caller carries requests to one node. If it is a [fmt.Stringer], errors name the node that way.
+// If it has a method Redact(string) string, the node's words pass through that, since gateways quote the API key that they refuse.
 type Caller interface {
 	// Post sends a JSON-RPC request as the body of an HTTP POST of type application/json, and returns the response,
 	// whatever its status. It and the answer's Read must return when ctx ends. It is called concurrently, and need not

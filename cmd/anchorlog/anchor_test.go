@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/ethereum/go-ethereum/accounts/keystore"
@@ -17,7 +15,6 @@ import (
 func init() {
 	scriptCommands["newwallet"] = newWalletCommand
 	scriptCommands["otherchain"] = otherChainCommand
-	scriptCommands["capture"] = captureCommand
 	scriptCommands["awaitanchors"] = awaitAnchorsCommand
 }
 
@@ -39,15 +36,6 @@ func otherChainCommand(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Defer(func() { other.Close() })
 	ts.Setenv("OTHER", other.URL)
 	ts.Setenv("OTHER_KEY", other.Agent.KeyHex())
-}
-
-// capture VARIABLE PATTERN keeps the pattern's first group in the last standard output.
-func captureCommand(ts *testscript.TestScript, _ bool, args []string) {
-	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
-	if match == nil {
-		ts.Fatalf("no match for %s", args[1])
-	}
-	ts.Setenv(args[0], strings.TrimSpace(match[1]))
 }
 
 // awaitanchors N waits until $SHOP has that many anchors.

@@ -218,7 +218,10 @@ func (n *Node) logs(ctx context.Context, filter Filter) (all []Log, err error) {
 		case slices.ContainsFunc(logs, func(l Log) bool { return !part.matches(l) }):
 			return nil, n.BadAnswer("something other than the logs that were asked for")
 		}
-		slices.SortFunc(logs, func(a, b Log) int { return cmp.Or(cmp.Compare(a.Block, b.Block), cmp.Compare(a.Index, b.Index)) })
+		slices.SortFunc(logs, byPlace)
+		if count := len(logs); len(slices.CompactFunc(logs, func(a, b Log) bool { return byPlace(a, b) == 0 })) < count {
+			return nil, n.BadAnswer("the same log twice")
+		}
 		if all = append(all, logs...); part.To == filter.To {
 			return all, nil
 		}
@@ -227,6 +230,10 @@ func (n *Node) logs(ctx context.Context, filter Filter) (all []Log, err error) {
 		}
 		filter.From, span = part.To+1, min(span+span/4+1, logWindow)
 	}
+}
+
+func byPlace(a, b Log) int {
+	return cmp.Or(cmp.Compare(a.Block, b.Block), cmp.Compare(a.Index, b.Index))
 }
 
 // wire writes "any value" as null, which every node reads that way.

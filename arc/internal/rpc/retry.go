@@ -12,38 +12,31 @@ import (
 
 // patience paces the retries of one request. Its spans are shares of the timeout, which is the only setting.
 type patience struct {
-	timeout time.Duration
-	delays  backoff.ExponentialBackOff
-	since   time.Time // of the first failure
-	outages int
+	timeout  time.Duration
+	delays   backoff.ExponentialBackOff
+	since    time.Time // of the first failure
+	failures int
 }
+
+// leastRetries are made however long they take, so that a slow node gets them too.
+const leastRetries = 3
 
 func newPatience(timeout time.Duration) *patience {
 	return &patience{timeout: timeout, delays: backoff.ExponentialBackOff{
-		InitialInterval: timeout / 300, MaxInterval: timeout / 8, Multiplier: 2, RandomizationFactor: 0.3,
+		InitialInterval: timeout / 300, MaxInterval: timeout / 12, Multiplier: 2, RandomizationFactor: 0.3,
 	}}
 }
 
 // again waits and returns nil if another try is worthwhile. Otherwise it returns failure.
 func (p *patience) again(ctx context.Context, cause Cause, failure error) error {
-	if p.since.IsZero() {
+	if p.failures++; p.failures == 1 {
 		p.since = time.Now()
 	}
-	left := -time.Since(p.since)
-	switch cause {
-	case Throttled:
-		left += p.timeout
-	case Behind:
-		left += p.timeout / 6
-	case Unreachable:
-		if p.outages++; p.outages <= 3 {
-			left += p.timeout
-		}
-	}
-	if left <= 0 {
+	span, mayPass := map[Cause]time.Duration{Throttled: p.timeout, Behind: p.timeout / 6, Unreachable: 0}[cause]
+	if !mayPass || p.failures > leastRetries && time.Since(p.since) >= span {
 		return failure
 	}
-	return Sleep(ctx, min(p.delays.NextBackOff(), left))
+	return Sleep(ctx, p.delays.NextBackOff())
 }
 
 // Sleep waits, unless the context ends first.
