@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -24,7 +26,10 @@ var (
 	sessionRows = insertion{"anchorlog_sessions (journal, digest, id)", 3, " ON CONFLICT DO NOTHING"}
 )
 
-const maxStatementBytes = 4 << 20
+const (
+	statementRows     = 128
+	maxStatementBytes = 4 << 20
+)
 
 func (j journal) entryRows() insertion {
 	if j.embco {
@@ -41,13 +46,12 @@ func (in insertion) statement(rows int) string {
 // rowsAtOnce says how many of the waiting rows the next statement takes. SQLite's cost is in compiling a
 // statement, so it gets a few sizes that are prepared once. PostgreSQL's is in the round trip.
 func (d Dialect) rowsAtOnce(waiting int) int {
-	if d == SQLite {
-		return 1 << (bits.Len(uint(min(waiting, sqliteRowsAtOnce))) - 1)
+	rows := min(waiting, statementRows)
+	if d == SQLite && rows > 16 {
+		return 1 << (bits.Len(uint(rows)) - 1)
 	}
-	return min(waiting, 128)
+	return rows
 }
-
-const sqliteRowsAtOnce = 16
 
 // flush inserts the pending entries and all that follows from them, and returns the journal's new extent.
 func (t *transaction) flush() (*extent, error) {
@@ -89,7 +93,7 @@ func (t *transaction) flush() (*extent, error) {
 		return nil, err
 	}
 
-	t.insertEntries()
+	t.insertEntries(t.pending[t.inserted:])
 	t.insert(sessionRows, sessions)
 	t.insert(keyRows, keys)
 	t.insert(gapRows, gaps)
@@ -99,12 +103,12 @@ func (t *transaction) flush() (*extent, error) {
 	return &after, t.failed
 }
 
-func (t *transaction) insertEntries() {
+func (t *transaction) insertEntries(records []chain.Record) {
 	in := t.journal.entryRows()
-	full := in.columns * t.journal.dialect.rowsAtOnce(1<<30)
+	full := in.columns * statementRows
 	var values []any
 	bytes := 0
-	for _, r := range t.pending {
+	for _, r := range records {
 		if !t.journal.embco {
 			values = append(values, t.journal.id)
 		}
@@ -121,13 +125,25 @@ func (t *transaction) insertEntries() {
 func (t *transaction) insert(in insertion, values []any) {
 	for len(values) > 0 && t.failed == nil {
 		rows := t.journal.dialect.rowsAtOnce(len(values) / in.columns)
-		text, args := in.statement(rows), values[:rows*in.columns]
-		if statement := t.statement(text); statement != nil {
-			_, t.failed = statement.ExecContext(t.ctx, args...)
-		} else {
-			_, t.failed = t.tx.ExecContext(t.ctx, t.journal.dialect.bind(text), args...)
-		}
-		values = values[len(args):]
+		t.exec(in.statement(rows), values[:rows*in.columns]...)
+		values = values[rows*in.columns:]
+	}
+}
+
+// exec leaves its error in t.failed.
+func (t *transaction) exec(text string, args ...any) {
+	ctx := t.ctx
+	if t.failed = cmp.Or(t.failed, ctx.Err()); t.failed != nil {
+		return
+	}
+	if t.journal.dialect == SQLite {
+		// With the lock held the statement waits for nothing, and drivers start a goroutine to watch a context.
+		ctx = context.WithoutCancel(ctx)
+	}
+	if statement := t.statement(text); statement != nil {
+		_, t.failed = statement.ExecContext(ctx, args...)
+	} else {
+		_, t.failed = t.tx.ExecContext(ctx, t.journal.dialect.bind(text), args...)
 	}
 }
 

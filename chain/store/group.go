@@ -26,10 +26,35 @@ type group struct {
 	closed  bool
 }
 
+// A member is one write. If it has no turn channel, its build is ours, and the group's goroutine calls it.
 type member struct {
-	turn chan *transaction
-	left <-chan struct{}
-	back chan struct{}
+	ctx   context.Context
+	key   string
+	build func(chain.Batch) error
+	turn  chan *transaction
+	back  chan struct{}
+
+	records []chain.Record
+	err     error
+}
+
+func (m *member) write(t *transaction) {
+	if m.back != nil {
+		defer close(m.back) // also if build panics
+	}
+	m.records, m.err = t.write(m.ctx, m.key, m.build)
+}
+
+func (m *member) serve(t *transaction) {
+	if m.turn == nil {
+		m.write(t)
+		return
+	}
+	select {
+	case m.turn <- t:
+		<-m.back
+	case <-m.ctx.Done():
+	}
 }
 
 // groups is a store's line of commits, which run one at a time.
@@ -42,45 +67,35 @@ type groups struct {
 	prepared *statements
 }
 
-func (s *Store) writeInGroup(ctx context.Context, key string, build func(chain.Batch) error) ([]chain.Record, error) {
-	m := &member{turn: make(chan *transaction), left: ctx.Done(), back: make(chan struct{})}
+func (s *Store) writeInGroup(m *member) ([]chain.Record, error) {
+	if err := s.checkWrite(m.ctx, m.key); err != nil {
+		return nil, err
+	}
 	g := s.join(m)
 	leave := sync.OnceFunc(func() { s.leave(g) })
 	defer leave()
-	defer context.AfterFunc(ctx, leave)()
+	defer context.AfterFunc(m.ctx, leave)()
 
-	var records []chain.Record
-	select {
-	case t := <-m.turn:
-		var err error
-		func() {
-			defer close(m.back)
-			records, err = t.write(ctx, key, build)
-		}()
-		if err != nil {
-			return nil, err
+	for served := m.turn == nil; ; served = true {
+		select {
+		case t := <-m.turn:
+			if m.write(t); m.err != nil {
+				return nil, m.err
+			}
+		case <-m.ctx.Done():
+			return nil, m.ctx.Err()
+		case <-g.done:
+			switch {
+			case m.err != nil:
+				return nil, m.err
+			case served && g.err == nil:
+				return m.records, nil
+			case m.ctx.Err() != nil:
+				return nil, m.ctx.Err()
+			}
+			return nil, appendError(g.err)
 		}
-	case <-g.done: // it failed before our turn
-		return nil, groupError(ctx, g)
-	case <-ctx.Done():
-		return nil, ctx.Err()
 	}
-	select {
-	case <-g.done:
-		if g.err != nil {
-			return nil, groupError(ctx, g)
-		}
-		return records, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-func groupError(ctx context.Context, g *group) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return appendError(g.err)
 }
 
 func (s *Store) join(m *member) *group {
@@ -164,11 +179,7 @@ func (s *Store) commit(g *group) error {
 			break
 		}
 		for _, m := range waiting {
-			select {
-			case m.turn <- t:
-				<-m.back
-			case <-m.left:
-			}
+			m.serve(t)
 		}
 	}
 	after, err := t.flush()

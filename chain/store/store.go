@@ -81,7 +81,15 @@ func open(ctx context.Context, db *sql.DB, dialect Dialect, name string, readOnl
 
 // Append adds the drafts to the end of the journal, all of them or none. See [Store.Write].
 func (s *Store) Append(ctx context.Context, drafts ...chain.Draft) ([]chain.Record, error) {
-	return s.Write(ctx, "", addAll(drafts))
+	if len(drafts) > spillRows {
+		return s.Write(ctx, "", addAll(drafts))
+	}
+	// Most of the work on a few drafts can be done before the lock, side by side with other writers.
+	frozen, err := freeze(drafts)
+	if err != nil {
+		return nil, err
+	}
+	return s.writeInGroup(&member{ctx: ctx, build: addAll(frozen)})
 }
 
 // Write calls build with the journal's end locked, and appends what it adds, all or nothing. When the error
@@ -93,10 +101,7 @@ func (s *Store) Append(ctx context.Context, drafts ...chain.Draft) ([]chain.Reco
 //
 // Other writers wait while build runs. It must reach the journal only through its Batch, from one goroutine.
 func (s *Store) Write(ctx context.Context, key string, build func(chain.Batch) error) ([]chain.Record, error) {
-	if err := s.checkWrite(ctx, key); err != nil {
-		return nil, err
-	}
-	return s.writeInGroup(ctx, key, build)
+	return s.writeInGroup(&member{ctx: ctx, key: key, build: build, turn: make(chan *transaction), back: make(chan struct{})})
 }
 
 // Snapshot returns the journal as it stands; later appends do not show in it. It holds no connection
@@ -143,9 +148,11 @@ func addAll(drafts []chain.Draft) func(chain.Batch) error {
 	return func(batch chain.Batch) error {
 		for i, draft := range drafts {
 			if _, err := batch.Add(draft); err != nil {
-				return fmt.Errorf("draft %d: %w", i+1, err)
+				return draftError(i, err)
 			}
 		}
 		return nil
 	}
 }
+
+func draftError(index int, err error) error { return fmt.Errorf("draft %d: %w", index+1, err) }

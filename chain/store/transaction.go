@@ -3,16 +3,16 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"iter"
+	"sync"
 
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/merkle"
 )
 
 // A transaction holds a journal's end locked. Batches collect in memory, so that one which fails is simply
-// dropped, and flush inserts the rest.
+// dropped, and flush inserts the rest. Only a large batch is inserted as it grows: see spill.
 type transaction struct {
 	ctx      context.Context // of the whole transaction: one writer's cancellation must not abort the others
 	tx       *sql.Tx
@@ -25,6 +25,9 @@ type transaction struct {
 	bytes   int
 	keys    map[string]span
 	failed  error // of a statement: the database may have rolled back, so no other may follow
+
+	inserted int // how many of the pending entries are in the database, or on their way
+	spilling sync.WaitGroup
 }
 
 // A span is the entries that one write added.
@@ -80,7 +83,7 @@ func (t *transaction) lock(known *extent) error {
 }
 
 func (t *transaction) query(ctx context.Context, text string, args []any, scan func(*sql.Rows) error) error {
-	if t.failed != nil {
+	if t.spilling.Wait(); t.failed != nil {
 		return t.failed
 	}
 	if err := ctx.Err(); err != nil {
@@ -124,13 +127,8 @@ func (t *transaction) write(ctx context.Context, key string, build func(chain.Ba
 	}
 
 	start, kept := len(t.pending), false
-	b := &batch{ctx, t}
-	defer func() { // also if build panics
-		b.transaction = nil
-		if !kept {
-			t.pending = t.pending[:start]
-		}
-	}()
+	b := &batch{ctx: ctx, transaction: t, start: start}
+	defer func() { b.end(kept) }() // also if build panics
 	if err := build(b); err != nil {
 		return nil, err
 	}
@@ -188,53 +186,13 @@ func (t *transaction) entries(ctx context.Context, q chain.Query) iter.Seq2[chai
 // detach gives a record its own run and invoice, so that a caller who reuses those variables cannot change
 // a row between its hashing and its insertion.
 func detach(r chain.Record) chain.Record {
-	if r.Run != nil {
-		r.Run = new(*r.Run)
-	}
-	if r.Invoice != nil {
-		r.Invoice = new(*r.Invoice)
-	}
+	r.Run, r.Invoice = clone(r.Run), clone(r.Invoice)
 	return r
 }
 
-// batch is the chain.Batch of one call of build.
-type batch struct {
-	ctx         context.Context
-	transaction *transaction
-}
-
-var errBatchOver = errors.New("the batch was used after its write had returned")
-
-func (b *batch) Add(draft chain.Draft) (chain.Record, error) {
-	t := b.transaction
-	if t == nil {
-		return chain.Record{}, errBatchOver
+func clone[T any](value *T) *T {
+	if value == nil {
+		return nil
 	}
-	if err := errors.Join(b.ctx.Err(), checkLabel("kind", draft.Kind)); err != nil {
-		return chain.Record{}, err
-	}
-	if draft.Invoice != nil {
-		if err := checkLabel("invoice", *draft.Invoice); err != nil {
-			return chain.Record{}, err
-		}
-	}
-	previous := t.last()
-	entry, err := draft.Seal(previous)
-	if err != nil {
-		return chain.Record{}, err
-	}
-	record := chain.Record{Entry: entry, Number: t.size() + 1, Previous: previous}
-	t.pending = append(t.pending, detach(record))
-	t.bytes += len(entry.Body)
-	return record, nil
-}
-
-func (b *batch) Entries(ctx context.Context, q chain.Query) iter.Seq2[chain.Record, error] {
-	return func(yield func(chain.Record, error) bool) {
-		if b.transaction == nil {
-			yield(chain.Record{}, errBatchOver)
-			return
-		}
-		b.transaction.entries(ctx, q)(yield)
-	}
+	return new(*value)
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -52,16 +51,19 @@ func (x *Tx) Write(ctx context.Context, key string, build func(chain.Batch) erro
 	if err := t.checkDurable(); err != nil {
 		return nil, appendError(err)
 	}
+	defer func() {
+		// SQLite lets a transaction go on after a failed statement, and an owner who overlooked
+		// the error would commit half a batch.
+		if t.failed != nil {
+			_ = x.tx.Rollback() // it fails if the database has rolled back already
+		}
+	}()
 	records, err := t.write(ctx, key, build)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := t.flush(); err != nil {
-		// SQLite undoes only the statement that failed, and an owner who overlooked the error
-		// would commit half a batch.
-		if undo := x.tx.Rollback(); undo != nil && !errors.Is(undo, sql.ErrTxDone) {
-			err = errors.Join(err, undo)
-		}
+		t.failed = err
 		return nil, appendError(err)
 	}
 	return records, nil

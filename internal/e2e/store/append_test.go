@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/anchorlog/anchorlog/chain"
@@ -85,12 +86,38 @@ func TestBatchIsAtomic(t *testing.T) {
 	})
 }
 
+// A large batch is inserted while it is built, so taking it back is the database's work.
+func TestLargeBatchThatFailsLeavesTheOthers(t *testing.T) {
+	everywhere(t, func(t *testing.T, p place) {
+		db := p.Connect(t)
+		s := must(store.Open(t.Context(), db, p.Dialect, p.name))
+		bad := append(drafts(1, 400), chain.Draft{})
+		var writers sync.WaitGroup
+		for i := range 12 {
+			writers.Go(func() {
+				_, err := s.Append(t.Context(), [][]chain.Draft{bad[:3], bad, bad[:300]}[i%3]...)
+				if (err != nil) != (i%3 == 1) {
+					t.Errorf("writer %d: %v", i, err)
+				}
+			})
+		}
+		writers.Wait()
+		tx := must(db.Begin())
+		must(s.In(tx).Append(t.Context(), bad[:200]...))
+		if _, err := s.In(tx).Append(t.Context(), bad...); err == nil {
+			t.Fatal("a draft without a kind was taken")
+		}
+		equal(t, "commit", tx.Commit(), nil)
+		equal(t, "size", len(intact(t, s)), 4*303+200)
+	})
+}
+
 func TestBatchReadsItsOwnEntries(t *testing.T) {
 	everywhere(t, func(t *testing.T, p place) {
 		s := p.open(t)
 		all := must(s.Append(t.Context(), drafts(1, 70)...))
 		must(s.Write(t.Context(), "", func(b chain.Batch) error {
-			for _, draft := range drafts(2, 40) {
+			for _, draft := range drafts(2, 256) {
 				all = append(all, must(b.Add(draft)))
 			}
 			checkLookups(t, batchJournal{Batch: b}, all)
