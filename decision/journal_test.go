@@ -205,7 +205,8 @@ func TestCancel(t *testing.T) {
 	expect(t, err, "unverified cancelled")
 	_, err = decision.Check(ctx, s.Verifier(), first)
 	expect(t, err, "unverified cancelled")
-	for range decision.ProveAll(t.Context(), j) {
+	for _, err := range decision.ProveAll(t.Context(), j) {
+		must(t, err)
 		break // TestMain finds any goroutine that this leaves
 	}
 }
@@ -248,7 +249,8 @@ func agree(t testing.TB, s *sample.Journal) (verified int) {
 func TestEveryWayAgreesOnASampleJournal(t *testing.T) {
 	s := sample.New(7, 700, 9)
 	manifests := 0
-	for range s.Entries(t.Context(), chain.Query{Kind: "MANIFEST"}) {
+	for _, err := range s.Entries(t.Context(), chain.Query{Kind: "MANIFEST"}) {
+		must(t, err)
 		manifests++
 	}
 	if verified := agree(t, s); verified != manifests || verified < 20 {

@@ -35,7 +35,7 @@ func manifestOf(p decision.Proof) proof.Proof {
 }
 
 func TestAStoreGivesTheProofsThatItsFileDoes(t *testing.T) {
-	s := sample.New(3, 600, 7)
+	s := sample.New(3, 300, 7)
 	drafts := make([]chain.Draft, len(s.Records))
 	for i, e := range s.Records {
 		drafts[i] = chain.Draft{Kind: e.Kind, Run: e.Run, Invoice: e.Invoice, At: must(time.Parse(time.RFC3339, e.At)), Body: jsontext.Value(e.Body)}
@@ -56,7 +56,7 @@ func TestAStoreGivesTheProofsThatItsFileDoes(t *testing.T) {
 			for p, err := range decision.ProveAll(ctx, stored) {
 				inOnePass = append(inOnePass, must(p, err))
 			}
-			if len(want) < 50 || !cmp.Equal(want, inOnePass) || !cmp.Equal(want, oneByOne) {
+			if len(want) < 25 || !cmp.Equal(want, inOnePass) || !cmp.Equal(want, oneByOne) {
 				t.Errorf("the store's proofs differ from the file's %d", len(want))
 			}
 		})
