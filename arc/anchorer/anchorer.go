@@ -83,7 +83,7 @@ func (a *Anchorer) Anchor(ctx context.Context) (Result, error) {
 	var tx [32]byte
 	if wallet, ok := a.sender.(*Wallet); ok {
 		const selectorAndShop = 4 + 32
-		tx, err = wallet.send(ctx, &contract, input()[:selectorAndShop], recheck)
+		tx, err = wallet.send(ctx, call{to: &contract, purpose: input()[:selectorAndShop], prepare: recheck, checked: true})
 	} else {
 		tx, err = a.sender.Send(ctx, &contract, input())
 	}

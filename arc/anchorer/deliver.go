@@ -2,6 +2,7 @@ package anchorer
 
 import (
 	"context"
+	"errors"
 	"math/big"
 	"slices"
 	"time"
@@ -29,6 +30,7 @@ func (s *sending) deliver(ctx context.Context, t transaction, takeOver bool) (rp
 	var raw rpc.Bytes
 	var hash rpc.Hash
 	var floor price
+	var pooled bool // the node took one of them
 	for waited, offers := 0, 0; waited < rounds && offers < maxOffers; offers++ {
 		offer, err := s.price(ctx, t.gas, floor)
 		atLimit := err != nil && len(sent) > 0 && proof.Classify(err).Code == "fee-too-high"
@@ -43,7 +45,7 @@ func (s *sending) deliver(ctx context.Context, t transaction, takeOver bool) (rp
 		var ignored any
 		switch err := s.node.Call(ctx, &ignored, "eth_sendRawTransaction", raw); {
 		case err == nil, rpc.Says(err, "already known", "already imported", "known transaction", "already exists"):
-			s.last = &waiting{Nonce: rpc.Quantity(t.nonce), To: s.to, Input: t.data}
+			pooled, s.last = true, &waiting{Nonce: rpc.Quantity(t.nonce), To: s.to, Input: t.data}
 		case rpc.Says(err, "nonce too low"): // perhaps by this very transaction, sent twice over a broken connection
 		case rpc.Says(err, "replacement") && !takeOver && len(sent) == 0:
 			return rpc.Hash{}, errNonceTaken
@@ -60,6 +62,8 @@ func (s *sending) deliver(ctx context.Context, t transaction, takeOver bool) (rp
 		waited++
 		receipt, err := s.await(ctx, t.nonce, sent)
 		switch {
+		case errors.Is(err, errNonceTaken) && pooled && !s.checked:
+			return rpc.Hash{}, proof.Unverified.Errorf("tx-lost", "transaction %s has no receipt, though its nonce is used: another replaced it, or the node lacks the receipt", hash)
 		case err != nil:
 			return rpc.Hash{}, err
 		case receipt != nil && receipt.Succeeded():

@@ -45,9 +45,21 @@ func NewWallet(reader *arc.Reader, signer Signer) *Wallet {
 // Address returns the account's address.
 func (w *Wallet) Address() chain.Address { return w.signer.Address() }
 
-// Send implements [arc.Sender]. A call that would revert is not sent.
+// Send implements [arc.Sender]. A call that would revert is not sent, and one that may have been mined is not sent again.
 func (w *Wallet) Send(ctx context.Context, to *chain.Address, data []byte) ([32]byte, error) {
-	return w.send(ctx, to, data, func(context.Context) ([]byte, error) { return data, nil })
+	return w.send(ctx, call{to: to, purpose: data, prepare: func(context.Context) ([]byte, error) { return data, nil }})
+}
+
+// call is what a wallet is asked to get mined.
+type call struct {
+	to *chain.Address
+	// purpose begins the input of any transaction that this call makes needless, and so may replace.
+	purpose []byte
+	// prepare returns the input. It runs after a nonce is chosen, and again whenever another transaction takes that nonce,
+	// so the call takes effect only if the account did nothing else since prepare looked at the chain.
+	prepare func(context.Context) ([]byte, error)
+	// checked says that prepare fails once the call has taken effect, which makes it safe to repeat.
+	checked bool
 }
 
 // rounds bounds how often a transaction is replaced, and how many times ReplaceAfter another's is waited for.
@@ -56,17 +68,14 @@ const rounds = 6
 // sending is the state of one call to send.
 type sending struct {
 	*Wallet
+	call
 	node     *rpc.Node
 	chainID  *big.Int
 	onArc    bool
 	patience time.Duration
-	to       *chain.Address
 }
 
-// send runs prepare after it has chosen a nonce, and again whenever another transaction takes that nonce. So the call
-// takes effect only if the account did nothing else since prepare looked at the chain.
-// A stuck transaction to the same address, whose input begins with purpose, is one that this call makes needless.
-func (w *Wallet) send(ctx context.Context, to *chain.Address, purpose []byte, prepare func(context.Context) ([]byte, error)) (rpc.Hash, error) {
+func (w *Wallet) send(ctx context.Context, c call) (rpc.Hash, error) {
 	if err := w.turn.Acquire(ctx, 1); err != nil {
 		return rpc.Hash{}, proof.Classify(err)
 	}
@@ -75,7 +84,7 @@ func (w *Wallet) send(ctx context.Context, to *chain.Address, purpose []byte, pr
 	if err != nil {
 		return rpc.Hash{}, err
 	}
-	s := &sending{Wallet: w, chainID: new(big.Int).SetUint64(network.ChainID), onArc: network.Name != "", patience: time.Minute, to: to}
+	s := &sending{Wallet: w, call: c, chainID: new(big.Int).SetUint64(network.ChainID), onArc: network.Name != "", patience: time.Minute}
 	if s.node, err = (*rpc.Client)(w.reader).First(ctx); err != nil {
 		return rpc.Hash{}, err
 	}
@@ -86,7 +95,7 @@ func (w *Wallet) send(ctx context.Context, to *chain.Address, purpose []byte, pr
 	}
 
 	for start := time.Now(); ; {
-		tx, err := s.attempt(ctx, purpose, prepare, time.Since(start) > s.patience)
+		tx, err := s.attempt(ctx, time.Since(start) > s.patience)
 		if !errors.Is(err, errNonceTaken) {
 			return tx, err
 		}
@@ -103,7 +112,7 @@ var errNonceTaken = errors.New("another transaction has the nonce")
 
 func (s *sending) pause(ctx context.Context) error { return rpc.Sleep(ctx, s.patience/40) }
 
-func (s *sending) attempt(ctx context.Context, purpose []byte, prepare func(context.Context) ([]byte, error), overdue bool) (rpc.Hash, error) {
+func (s *sending) attempt(ctx context.Context, overdue bool) (rpc.Hash, error) {
 	nonce, err := s.nonce(ctx, "latest")
 	if err != nil {
 		return rpc.Hash{}, err
@@ -112,11 +121,11 @@ func (s *sending) attempt(ctx context.Context, purpose []byte, prepare func(cont
 	if err != nil && proof.Classify(err).Code != "node-refused" { // a node may keep its pool to itself
 		return rpc.Hash{}, err
 	}
-	takeOver := overdue && (s.Exclusive || s.waitingAt(ctx, nonce).serves(s.to, purpose))
+	takeOver := overdue && (s.Exclusive || s.waitingAt(ctx, nonce).serves(s.to, s.purpose))
 	if next > nonce && !takeOver {
 		return rpc.Hash{}, errNonceTaken
 	}
-	data, err := prepare(ctx)
+	data, err := s.prepare(ctx)
 	if err != nil {
 		return rpc.Hash{}, err
 	}
@@ -135,12 +144,17 @@ func (s *sending) nonce(ctx context.Context, block string) (uint64, error) {
 
 // simulate runs the call, and returns the gas to give it.
 func (s *sending) simulate(ctx context.Context, data []byte) (uint64, error) {
-	call := map[string]any{"from": s.Address(), "data": rpc.Bytes(data)}
+	message := map[string]any{"from": s.Address(), "data": rpc.Bytes(data)}
 	if s.to != nil {
-		call["to"] = s.to
+		message["to"] = s.to
+	}
+	if s.to != nil && len(data) > 0 { // a call to an address with no code would succeed, and do nothing
+		if err := s.node.RequireCode(ctx, *s.to, "a contract"); err != nil {
+			return 0, err
+		}
 	}
 	var gas rpc.Quantity
-	if err := s.node.Call(ctx, &gas, "eth_estimateGas", call, "latest"); err != nil {
+	if err := s.node.Call(ctx, &gas, "eth_estimateGas", message, "latest"); err != nil {
 		return 0, s.explain(err)
 	}
 	if gas == 0 || gas > highest {

@@ -171,12 +171,18 @@ func (n *Node) direct(ctx context.Context, block any, reads []Read) ([]Reply, er
 // Unexpected explains a reply that reverted or did not decode: the address has no code, or that of another contract.
 // Kind is what the address should be, such as "a shop".
 func (n *Node) Unexpected(ctx context.Context, address chain.Address, kind string) error {
-	var code Bytes
-	if err := n.Call(ctx, &code, "eth_getCode", address, "latest"); err != nil {
+	if err := n.RequireCode(ctx, address, kind); err != nil {
 		return err
 	}
-	if len(code) == 0 {
+	return proof.Unverified.Errorf("wrong-contract", "by %s, the contract at %s does not answer like %s", n, address, kind)
+}
+
+// RequireCode fails with no-contract unless the address has code.
+func (n *Node) RequireCode(ctx context.Context, address chain.Address, kind string) error {
+	var code Bytes
+	err := n.Call(ctx, &code, "eth_getCode", address, "latest")
+	if err == nil && len(code) == 0 {
 		return proof.Unverified.Errorf("no-contract", "%s should be %s, but %s finds no contract there", address, kind, n)
 	}
-	return proof.Unverified.Errorf("wrong-contract", "by %s, the contract at %s does not answer like %s", n, address, kind)
+	return err
 }
