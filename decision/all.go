@@ -16,7 +16,7 @@ import (
 type Result struct {
 	// Summary holds only the ID, unless the decision is verified.
 	Summary
-	// Err is what [Get] would return: nil only for verified. The code "not-anchored" marks a decision
+	// Err is as [Get] describes: nil only for verified. The code "not-anchored" marks a decision
 	// that is newer than the last anchor.
 	Err error `json:"-"`
 }

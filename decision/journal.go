@@ -12,8 +12,9 @@ import (
 // that is anchored. Beyond what [Check] requires, the journal must hold no second AGENT, SESSION or
 // MANIFEST for the decision, and no earlier member that its MANIFEST omits.
 //
-// From a store, that last part trusts the database to answer its look-ups in full. If the database is
-// not yours, audit an export of it, or use [List], which accounts for every entry.
+// That last part rests on look-ups, which trust a store's database to answer in full, and know a
+// SESSION by the first id in its body. Against an operator who may hide an entry from them, use [List],
+// which reads every entry.
 func Get(ctx context.Context, j *proof.Journal, id ID) (*Decision, error) {
 	members, err := gather(ctx, j, id)
 	if err != nil {

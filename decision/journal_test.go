@@ -181,6 +181,15 @@ func TestListNoticesAHiddenEntry(t *testing.T) {
 	expect(t, err, "unverified bad-journal")
 }
 
+func TestListNoticesASessionWithTwoIDs(t *testing.T) {
+	for _, first := range []string{`"x"`, `null`, `"s"`} {
+		s, _ := write(honest + ` session/"id"/"id":` + first + `,"id"`)
+		results, err := decision.List(t.Context(), open(t, s))
+		must(t, err)
+		expect(t, results[0].Err, "malformed body-repeats-key")
+	}
+}
+
 func TestCancel(t *testing.T) {
 	s := sample.New(1, 3000, 5)
 	j := open(t, s)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -36,6 +37,9 @@ func Detect(r io.Reader) (Kind, error) {
 	start, err := io.ReadAll(io.LimitReader(text, 8<<10))
 	if err != nil {
 		return "", proof.Classify(err)
+	}
+	if len(start) == 0 {
+		return "", proof.Malformed.Errorf(jsonfile.NotJSON, "the file is empty")
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) && bytes.Contains(start, []byte("#proof=")) {
 		return Link, nil
@@ -82,6 +86,9 @@ type Proof struct {
 // Read reads either kind of proof, or a link.
 func Read(r io.Reader) (Proof, error) {
 	data, err := jsonfile.ReadAll(r, jsonfile.MaxProofSize)
+	if fault, ok := errors.AsType[*jsonfile.Error](err); ok && fault.Code == jsonfile.TooLarge {
+		err = fmt.Errorf("%w for a proof; if it is a whole journal, audit it", err)
+	}
 	if err != nil {
 		return Proof{}, proof.Classify(err)
 	}

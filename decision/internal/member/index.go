@@ -146,7 +146,8 @@ func SourceOf[E any](entries func(context.Context, chain.Query) iter.Seq2[E, err
 	}
 }
 
-// Gather returns what [Index.Members] would for the whole journal, by a few look-ups.
+// Gather returns what [Index.Members] would for the whole journal, by a few look-ups. It differs only in
+// that a look-up finds a SESSION that repeats its id by the first value alone.
 func Gather(ctx context.Context, source Source, id ID) ([]*Member, error) {
 	var x Index
 	load := func(q chain.Query) error {

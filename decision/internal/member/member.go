@@ -76,7 +76,7 @@ func Read(r chain.Record) *Member {
 	}
 	fields, err := Body(r)
 	if err != nil {
-		m.fault, m.claims = err, claims(r, key)
+		m.fault, m.claims = err, claims(r.Body, key)
 		return m
 	}
 	m.Link = link(key, fields.Get(key))
@@ -95,12 +95,9 @@ func Read(r chain.Record) *Member {
 }
 
 // claims returns each link that some reader could take from a body that we refuse.
-func claims(r chain.Record, key string) []string {
-	if id, ok := r.SessionID(); ok {
-		return []string{id} // the one that a look-up finds it by
-	}
+func claims(text, key string) []string {
 	var links []string
-	for _, field := range body.Salvage(r.Body) {
+	for _, field := range body.Salvage(text) {
 		if field.Name == key {
 			links = append(links, link(key, field.Value))
 		}
