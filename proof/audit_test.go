@@ -209,3 +209,14 @@ func TestWorst(t *testing.T) {
 		}
 	}
 }
+
+func TestVerdictText(t *testing.T) {
+	for text, want := range map[string]proof.Verdict{
+		"verified": proof.Verified, "mismatch": proof.Mismatch, "malformed": proof.Malformed, "unverified": proof.Unverified, "OK": proof.Unverified,
+	} {
+		got := proof.Verified
+		if err := got.UnmarshalText([]byte(text)); got != want || (err != nil) != (text == "OK") {
+			t.Errorf("%s: %s, %v", text, got, err)
+		}
+	}
+}

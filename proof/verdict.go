@@ -43,6 +43,17 @@ func (v Verdict) Error() string { return v.String() }
 // MarshalText returns the verdict's name.
 func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 
+// UnmarshalText reads a verdict's name.
+func (v *Verdict) UnmarshalText(text []byte) error {
+	for *v = Malformed; *v != Unverified && v.String() != string(text); {
+		*v--
+	}
+	if v.String() != string(text) {
+		return fmt.Errorf("%.40q is not a verdict", text)
+	}
+	return nil
+}
+
 // Errorf returns an error with this verdict and a code. The format may wrap a cause with %w.
 func (v Verdict) Errorf(code, format string, args ...any) *Error {
 	if v != Mismatch && v != Malformed {
