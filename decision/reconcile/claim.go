@@ -1,8 +1,10 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/anchorlog/anchorlog/chain"
@@ -80,6 +82,12 @@ func (c *claim) open() bool { return c.Outcome == "" && c.Payment.Paid() }
 // readClaims returns a claim for each reference, in the order of their first entries.
 func readClaims(ctx context.Context, journal *proof.Journal) (claims []*claim, byRef map[Hash]*claim, err error) {
 	byRef = map[Hash]*claim{}
+	// An invoice that is called paid stays so when another invoice takes its reference over.
+	type use struct {
+		ref     Hash
+		invoice string
+	}
+	displaced := map[use]*claim{}
 	for entry, err := range every.OfKind(ctx, journal, "PAYMENT") {
 		if err != nil {
 			return nil, nil, err
@@ -100,6 +108,13 @@ func readClaims(ctx context.Context, journal *proof.Journal) (claims []*claim, b
 				byRef[c.ref] = c
 			}
 		}
+		if c.Invoice != last.Invoice && c.Payment.Paid() {
+			earlier := &claim{Row: rowOf(c.Payment)}
+			earlier.fail(proof.Unverified.Errorf("reference-reused", "%s is %s, but %s has its reference too, and the shop pays each once",
+				c.name(), c.Payment.Status, last.name()))
+			displaced[use{c.ref, c.Invoice}] = earlier
+		}
+		delete(displaced, use{last.ref, last.Invoice})
 		last.announced = c.announced
 		*c = *last
 		if payment.Status == "SUBMITTED" || payment.Status == "COMPLETE" {
@@ -109,7 +124,8 @@ func readClaims(ctx context.Context, journal *proof.Journal) (claims []*claim, b
 			c.announced[termsOf(&payment)] = true
 		}
 	}
-	return claims, byRef, nil
+	byEntry := func(a, b *claim) int { return cmp.Compare(a.Err.Entry, b.Err.Entry) }
+	return append(claims, slices.SortedFunc(maps.Values(displaced), byEntry)...), byRef, nil
 }
 
 // settle judges a claim that names a transaction by that transaction's logs.

@@ -164,7 +164,7 @@ func readPaid(ctx context.Context, source Source, shop chain.Address, state Shop
 	}
 	paid, err := source.Paid(ctx, shop, refs, state.Block)
 	if err == nil && len(paid) != len(refs) {
-		err = proof.Unverified.Errorf("bad-answer", "asked about %d references, the source answered for %d", len(refs), len(paid))
+		err = proof.Unverified.Errorf("node-bad-answer", "asked about %d references, the source answered for %d", len(refs), len(paid))
 	}
 	return paid, err
 }

@@ -46,8 +46,8 @@ type Report struct {
 	// end: at the first payment that may still be in flight, or else at ToBlock.
 	NextFromBlock uint64
 
-	// Rows has a row for each reference of the journal, in the order of their first entries, and then one for each further
-	// log, oldest first.
+	// Rows has a row for each reference of the journal, in the order of their first entries; then one for each invoice
+	// whose reference another took over; then one for each further log, oldest first.
 	Rows []Row
 }
 

@@ -78,7 +78,7 @@ func (c *confirmer) confirm(ctx context.Context, entry Entry) error {
 		names = slices.Sorted(maps.Keys(c.ByName))
 	}
 	if len(names) == 0 || c.ByName[names[0]] == nil {
-		return proof.Unverified.Errorf("unknown-chain", "%s: no node was given for its chain %.80q", entry.name(), r.Chain)
+		return proof.Unverified.Errorf("no-chain-node", "%s: no node was given for its chain %.80q", entry.name(), r.Chain)
 	}
 	missing := proof.Unverified.Errorf("no-receipt", "%s: no receipt for 0x%x: it was never mined, or the node has pruned it", entry.name(), tx)
 	for _, name := range names {

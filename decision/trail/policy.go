@@ -36,7 +36,7 @@ type link struct {
 // Before the first update, the first hash seen stands. It also finds an id that is used twice, and a transaction that was
 // sent although the policy refused it.
 //
-// It keeps about 100 bytes for each record. The Report is never nil.
+// It keeps a few numbers for each record, and none of its text. The Report is never nil.
 func CheckPolicies(ctx context.Context, journal *proof.Journal, account string) (*Report, error) {
 	var results tally
 	accounts := map[string][]link{}

@@ -96,6 +96,17 @@ func TestOutcomes(t *testing.T) {
 			s.record("B", "COMPLETE", "0xabc")
 			s.record("C", "DONE", "")
 		}, "unverified unreadable-payment", "A:!unreadable-payment B:!unreadable-payment C:!unreadable-payment"},
+		"one payment for two invoices": {func(s *shop) {
+			s.record("B", "COMPLETE", s.payHonestly("A"), "invoice_ref", refOf("A"))
+		}, "unverified reference-reused", "B:confirmed A:!reference-reused"},
+		"invented, and overruled under another invoice": {func(s *shop) {
+			s.record("A", "COMPLETE", inventedTx)
+			s.record("B", "FAILED", "", "invoice_ref", refOf("A"))
+		}, "unverified reference-reused", "B:not-paid A:!reference-reused"},
+		"an invoice that was renamed before it was paid": {func(s *shop) {
+			s.record("A", "SUBMITTED", "", "invoice_ref", refOf("B"))
+			s.payHonestly("B")
+		}, "verified", "B:confirmed"},
 		"an unreadable entry hides no mismatch": {func(s *shop) {
 			s.record("A", "DONE", "")
 			s.pay("A")

@@ -151,7 +151,7 @@ func TestConfirm(t *testing.T) {
 		{"on the wrong chain", account, "arc", sentAway, "unverified no-receipt"},
 		{"pruned on one node", account, "half-pruned", sent, "unverified no-receipt"},
 		{"nodes disagree", account, "divided", sent, "unverified nodes-disagree"},
-		{"a URL as its chain", account, away.URL, sentAway, "unverified unknown-chain"},
+		{"a URL as its chain", account, away.URL, sentAway, "unverified no-chain-node"},
 		{"no hash", account, "arc", "", "unverified no-transaction-hash"},
 	}
 	s := storetest.New(t)
