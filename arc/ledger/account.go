@@ -44,6 +44,7 @@ func Register(ctx context.Context, reader *arc.Reader, sender arc.Sender, contra
 	if owner.config.Workflow, err = owner.create(ctx, input, "WorkflowRegistered", nil, []rpc.Hash{addressTopic(sender.Address())}); err != nil {
 		return nil, err
 	}
+	owner.workflows.raise(owner.config.Workflow)
 	return owner, nil
 }
 
@@ -70,7 +71,9 @@ func (a *Account) Address() chain.Address { return a.sender.Address() }
 // Submit implements [checkpoint.Submitter]. It is for executors, who call it through a [checkpoint.Writer].
 func (a *Account) Submit(ctx context.Context, s checkpoint.Submission) (sequence uint64, err error) {
 	input := calls.PackSubmitCheckpoint(number(a.config.Workflow), s.Parent, s.StateHash, s.TraceHash, s.Locator)
-	return a.createInWorkflow(ctx, input, "CheckpointSubmitted")
+	sequence, err = a.createInWorkflow(ctx, input, "CheckpointSubmitted")
+	a.checkpoints.raise(sequence)
+	return sequence, err
 }
 
 // Pause stops commitments and gates. It is for the owner or any one guardian.
@@ -200,6 +203,8 @@ func (w *Workflow) receipt(ctx context.Context, tx rpc.Hash) (receipt *rpc.Recei
 	case !receipt.Succeeded():
 		return nil, fmt.Errorf("transaction %s failed", tx)
 	}
-	w.saw(uint64(receipt.Block))
+	if block, err := node.Block(ctx, uint64(receipt.Block)); err == nil { // the call has succeeded either way
+		w.seconds.raise(uint64(block.Time.Unix()))
+	}
 	return receipt, nil
 }

@@ -9,6 +9,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 	"sync/atomic"
@@ -42,9 +43,24 @@ type Config struct {
 type Workflow struct {
 	client  *rpc.Client
 	config  Config
-	foreign atomic.Bool   // the contract is not of our profile
-	seen    atomic.Uint64 // the newest block that is known to exist
+	foreign atomic.Bool // the contract is not of our profile
+
+	// What the chain is known to have reached. Block numbers would not do: on Arbitrum's rollups,
+	// contracts see the parent chain's.
+	seconds, workflows, checkpoints floor
 }
+
+// floor is a number that only grows.
+type floor struct{ atomic.Uint64 }
+
+func (f *floor) raise(to uint64) {
+	for old := f.Load(); old < to && !f.CompareAndSwap(old, to); {
+		old = f.Load()
+	}
+}
+
+// errBehind is a decoder's error for an answer that lacks what is known to be on the chain.
+var errBehind = errors.New("behind")
 
 var _ checkpoint.Ledger = (*Workflow)(nil)
 
@@ -108,24 +124,25 @@ func (w *Workflow) view(ctx context.Context) (view, error) {
 // A decoder reads the replies to some calls. ok is false if no ledger would give them.
 type decoder[T any] func(replies []rpc.Reply) (value T, ok bool, err error)
 
-// readNow makes calls at one block, on which the nodes must agree. It takes no answer from before a block
-// that it has seen, so a lagging backend cannot undo a pause or hide the caller's own transaction.
+// readNow makes calls at one block, on which the nodes must agree. It takes no answer that is older than one
+// it has seen, so a lagging backend cannot undo a pause or hide the caller's own transaction.
 func readNow[T any](ctx context.Context, w *Workflow, what string, decode decoder[T], inputs ...[]byte) (T, error) {
-	floor := w.seen.Load()
+	oldest := w.seconds.Load()
 	return agree(ctx, w.client, what, func(ctx context.Context, n *rpc.Node) (value T, err error) {
 		block, replies, err := n.ReadAt(ctx, w.reads(inputs)...)
 		if err != nil {
 			return value, err
 		}
-		if block.Number < floor {
-			return value, n.Lagging("it is at block %d, and block %d exists", block.Number, floor)
-		}
 		value, ok, err := decode(replies)
-		if !ok {
+		switch seconds := uint64(block.Time.Unix()); {
+		case seconds < oldest || errors.Is(err, errBehind):
+			return value, n.Lagging("its answer is older than one that was seen before")
+		case !ok:
 			return value, n.Unexpected(ctx, w.config.Contract, kind)
+		default:
+			w.seconds.raise(seconds)
+			return value, err
 		}
-		w.saw(block.Number)
-		return value, err
 	})
 }
 
@@ -144,12 +161,6 @@ func agree[T any](ctx context.Context, c *rpc.Client, what string, read func(con
 	return values[0], nil
 }
 
-func (w *Workflow) saw(block uint64) {
-	for old := w.seen.Load(); old < block && !w.seen.CompareAndSwap(old, block); {
-		old = w.seen.Load()
-	}
-}
-
 func (w *Workflow) reads(inputs [][]byte) []rpc.Read {
 	reads := make([]rpc.Read, len(inputs))
 	for i, input := range inputs {
@@ -161,9 +172,12 @@ func (w *Workflow) reads(inputs [][]byte) []rpc.Read {
 func (w *Workflow) decodeView(replies []rpc.Reply) (v view, ok bool, err error) {
 	count, workflow, executors, guardians, profile, zeroth := replies[0], replies[1], replies[2], replies[3], replies[4], replies[5]
 	total := abi.Decode(count.Data)
-	if id, n := w.config.Workflow, total.Uint(0); count.Reverted || !total.OK() {
+	switch id, n := w.config.Workflow, total.Uint(0); {
+	case count.Reverted || !total.OK():
 		return v, false, nil
-	} else if id == 0 || id > n {
+	case n < w.workflows.Load():
+		return v, true, errBehind
+	case id == 0 || id > n:
 		return v, true, proof.Unverified.Errorf("no-such-workflow", "the ledger has %d workflows, numbered from 1, and none is %d", n, id)
 	}
 
@@ -181,7 +195,10 @@ func (w *Workflow) decodeView(replies []rpc.Reply) (v view, ok bool, err error) 
 	if v.Status.Profile != checkpoint.Profile && !zeroth.Reverted && abi.Decode(zeroth.Data).Word(0) != (merkle.Hash{}) {
 		v.Status.First = 0
 	}
-	return v, d.OK() && e.OK() && g.OK() && !workflow.Reverted && !executors.Reverted && !guardians.Reverted, nil
+	if ok = d.OK() && e.OK() && g.OK() && !workflow.Reverted && !executors.Reverted && !guardians.Reverted; ok && v.Status.Count < w.checkpoints.Load() {
+		err = errBehind
+	}
+	return v, ok, err
 }
 
 func decodeAddresses(d abi.Decoder, field int) (list []chain.Address) {

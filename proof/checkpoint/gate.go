@@ -25,6 +25,7 @@ const recordTimeout = 30 * time.Second
 
 // A Gate runs a workflow's actions at most once each. It keeps its record in a journal, as OPERATION entries.
 // The promise holds among all gates that share the journal, so a replacement agent must have the same one.
+// A gate refuses to run if its journal is shorter than the head that the checkpoint names.
 type Gate struct {
 	ledger  Submitter
 	journal chain.Appender
@@ -38,6 +39,7 @@ func NewGate(ledger Submitter, journal chain.Appender) *Gate { return &Gate{ledg
 // It calls action only if c is the head or one of its ancestors ([ErrStale]), the workflow is not paused
 // ([ErrPaused]), the account is an executor ([ErrNotExecutor]), and the start is in the journal.
 // An action that is already done is not called again: Run returns its recorded result.
+// The result is text, such as a receipt's number, and is as public as the journal.
 //
 // An action that was started and never recorded as done gives [ErrInDoubt], now and on every later call.
 // So does one that returns an error, since a payment that timed out may still have been made.
@@ -61,6 +63,9 @@ func (g *Gate) Run(ctx context.Context, c Checkpoint, id string, action func(con
 		return "", inDoubt(id, errors.New("it was started, and has no outcome"))
 	}
 	if err := g.permit(ctx, c); err != nil {
+		return "", err
+	}
+	if err := g.checkLength(ctx, c.manifest.Journal); err != nil {
 		return "", err
 	}
 	mine := operation{Profile: Profile, Workflow: c.manifest.Workflow, Action: declared, Attempt: last.Attempt + 1,
@@ -111,7 +116,11 @@ func (g *Gate) InDoubt(ctx context.Context) ([]Action, error) {
 		return nil, err
 	}
 	var open []Action
-	err = g.eachOperation(ctx, status.Workflow, func(op operation) {
+	err = g.read(ctx, chain.Query{Kind: operationKind}, func(record chain.Record) {
+		op, ok := readOperation(record)
+		if !ok || op.Workflow != status.Workflow {
+			return
+		}
 		open = slices.DeleteFunc(open, func(a Action) bool { return a.ID == op.Action.ID })
 		if op.State == started {
 			open = append(open, op.Action)

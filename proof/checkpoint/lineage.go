@@ -2,10 +2,15 @@ package checkpoint
 
 import (
 	"context"
+	"errors"
 
 	"github.com/anchorlog/anchorlog/merkle"
 	"github.com/anchorlog/anchorlog/proof"
 )
+
+// ErrNoCheckpoints is what a check or a restore wraps in a new workflow. It is the only error
+// after which an agent should start afresh.
+var ErrNoCheckpoints = errors.New("the workflow has no checkpoints")
 
 const (
 	batchSize = 1000    // commitments asked of a Ledger at a time
@@ -46,7 +51,7 @@ type history struct {
 // readHistory reads sequences from to to. Zero leaves that end open.
 func readHistory(ctx context.Context, ledger Ledger, status Status, from, to uint64) (*history, error) {
 	if status.Count == 0 {
-		return nil, proof.Unverified.Errorf("no-checkpoints", "workflow %d has no checkpoints", status.Workflow.ID)
+		return nil, proof.Unverified.Errorf("no-checkpoints", "%w", ErrNoCheckpoints)
 	}
 	from = max(from, status.First)
 	if to == 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/merkle"
+	"github.com/anchorlog/anchorlog/proof"
 )
 
 const operationKind = "OPERATION"
@@ -88,20 +89,32 @@ func readOperation(r chain.Record) (op operation, ok bool) {
 	return op, ok && (op.State == started || op.State == done || op.State == notDone)
 }
 
-func (g *Gate) eachOperation(ctx context.Context, w Workflow, visit func(operation)) error {
+// read visits the records that q selects.
+func (g *Gate) read(ctx context.Context, q chain.Query, visit func(chain.Record)) error {
 	_, err := g.journal.Write(ctx, "", func(b chain.Batch) error {
-		for record, err := range b.Entries(ctx, chain.Query{Kind: operationKind}) {
+		for record, err := range b.Entries(ctx, q) {
 			if err != nil {
 				return err
 			}
-			if op, ok := readOperation(record); ok && op.Workflow == w {
-				visit(op)
-			}
+			visit(record)
 		}
 		return errOnlyReading
 	})
 	if errors.Is(err, errOnlyReading) {
 		return nil
+	}
+	return err
+}
+
+// checkLength catches an agent that was given a new journal, or an old backup, which has forgotten what was done.
+func (g *Gate) checkLength(ctx context.Context, named *JournalHead) error {
+	if named == nil || named.Size == 0 {
+		return nil
+	}
+	found := false
+	err := g.read(ctx, chain.Query{From: named.Size, To: named.Size}, func(chain.Record) { found = true })
+	if err == nil && !found {
+		return proof.Unverified.Errorf("journal-too-short", "the checkpoint names %d entries, and the gate's journal has fewer: it may have lost operations", named.Size)
 	}
 	return err
 }

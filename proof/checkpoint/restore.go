@@ -5,8 +5,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/anchorlog/anchorlog/internal/spool"
 	"github.com/anchorlog/anchorlog/proof"
-	"github.com/anchorlog/anchorlog/proof/checkpoint/internal/spool"
 )
 
 // A Snapshot is a restored checkpoint. Reading it gives the state. Only [Verifier.Restore] makes one.

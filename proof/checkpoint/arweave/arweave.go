@@ -18,7 +18,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/anchorlog/anchorlog/proof/checkpoint/internal/spool"
+	"github.com/anchorlog/anchorlog/internal/spool"
 	"github.com/anchorlog/anchorlog/proof/checkpoint/internal/web"
 )
 

@@ -68,7 +68,7 @@ contract CheckpointLedger is Checkpoints {
         p.workflowId = workflowId;
         p.proposer = msg.sender;
         p.targetSequence = targetSequence;
-        p.epoch = epochOf[workflowId];
+        p.epoch = uint64(epochEnds[workflowId].length);
         p.proposedAt = uint64(block.timestamp);
         p.policy = workflows[workflowId].policy;
         p.executors = executors;
@@ -104,7 +104,7 @@ contract CheckpointLedger is Checkpoints {
         (Stage stage,,) = _schedule(p);
         if (stage != Stage.Ready) revert WrongStage(stage);
         p.executed = true;
-        epochOf[workflowId]++;
+        _cancelProposals(workflowId);
 
         Workflow storage w = workflows[workflowId];
         emit RecoveryExecuted(workflowId, proposalId, w.headSequence, p.targetSequence);
@@ -168,8 +168,9 @@ contract CheckpointLedger is Checkpoints {
             expiresAt = readyAt + p.policy.executionWindow;
         }
 
+        uint64[] storage ends = epochEnds[p.workflowId];
         if (p.executed) stage = Stage.Executed;
-        else if (p.cancelled || p.epoch != epochOf[p.workflowId]) stage = Stage.Cancelled;
+        else if (p.cancelled || (p.epoch < ends.length && ends[p.epoch] < expiresAt)) stage = Stage.Cancelled;
         else if (block.timestamp >= expiresAt) stage = Stage.Expired;
         else if (p.thresholdAt == 0) stage = Stage.Gathering;
         else if (approvedAt == 0 || block.timestamp < approvedAt) stage = Stage.AwaitingOwner;

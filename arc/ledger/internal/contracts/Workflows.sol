@@ -43,8 +43,8 @@ abstract contract Workflows {
     mapping(uint256 => Workflow) internal workflows;
     mapping(uint256 => Members) internal executorsOf;
     mapping(uint256 => Members) internal guardiansOf;
-    /// @dev A proposal lives within one epoch, so approvals never outlast those who gave them.
-    mapping(uint256 => uint64) internal epochOf;
+    /// @dev When each past epoch ended. A proposal lives within one, so approvals never outlast those who gave them.
+    mapping(uint256 => uint64[]) internal epochEnds;
 
     event WorkflowRegistered(uint256 indexed workflowId, address indexed owner, string metadataURI);
     event ExecutorsSet(uint256 indexed workflowId, address[] executors);
@@ -98,7 +98,7 @@ abstract contract Workflows {
         external
         onlyOwner(workflowId)
     {
-        epochOf[workflowId]++;
+        _cancelProposals(workflowId);
         _setGuardians(workflowId, guardians, policy);
     }
 
@@ -124,7 +124,7 @@ abstract contract Workflows {
         emit OwnershipAccepted(workflowId, w.owner, msg.sender);
         w.owner = msg.sender;
         delete w.pendingOwner;
-        epochOf[workflowId]++;
+        _cancelProposals(workflowId);
     }
 
     function getExecutors(uint256 workflowId) external view returns (address[] memory) {
@@ -140,6 +140,10 @@ abstract contract Workflows {
     function _workflow(uint256 workflowId) internal view returns (Workflow storage w) {
         w = workflows[workflowId];
         if (w.owner == address(0)) revert UnknownWorkflow();
+    }
+
+    function _cancelProposals(uint256 workflowId) internal {
+        epochEnds[workflowId].push(uint64(block.timestamp));
     }
 
     function _setStatus(uint256 workflowId, Status status) internal {

@@ -1,4 +1,4 @@
-// Package spool holds ciphertext that has to be read twice.
+// Package spool holds a stream that has to be read twice.
 package spool
 
 import "os"
@@ -11,7 +11,7 @@ type File struct {
 
 // New returns an empty File. Where the system allows it, the file has no name, so a crash leaves nothing behind.
 func New() (*File, error) {
-	f, err := os.CreateTemp("", "anchorlog-checkpoint-")
+	f, err := os.CreateTemp("", "anchorlog-")
 	if err != nil {
 		return nil, err
 	}
