@@ -29,6 +29,7 @@ func List(ctx context.Context, j *proof.Journal) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	x.covered.VerdictsOnly = true
 	anchors := j.Anchors()
 	results := make([]Result, len(x.ids))
 	parallel.Ranges(len(results), batchDecisions, func(start, end int) {

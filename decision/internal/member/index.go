@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/anchorlog/anchorlog/chain"
@@ -12,8 +13,13 @@ import (
 // An Index finds the members of each decision among the entries added to it. The zero value is empty.
 // Once filled, it may be read from several goroutines.
 type Index struct {
+	// VerdictsOnly lets Members leave out the answers of a decision that has no MANIFEST.
+	VerdictsOnly bool
+
 	groups map[group][]*Member // each in journal order
+	faulty map[group]*Member   // the first of each group that cannot be read
 	runs   map[int64]*Member   // the first RUN with each number
+	known  map[ID]bool
 	ids    []ID
 }
 
@@ -35,7 +41,7 @@ const (
 // Add takes an entry. Those of one kind, and those of one invoice, must come in journal order.
 func (x *Index) Add(m *Member) {
 	if x.groups == nil {
-		x.groups, x.runs = map[group][]*Member{}, map[int64]*Member{}
+		x.groups, x.faulty, x.runs, x.known = map[group][]*Member{}, map[group]*Member{}, map[int64]*Member{}, map[ID]bool{}
 	}
 	var g group
 	switch m.Kind {
@@ -64,12 +70,15 @@ func (x *Index) Add(m *Member) {
 		g.invoice = *m.Invoice
 	}
 	for _, id := range m.Decisions() {
-		if !x.Has(id) {
-			x.ids = append(x.ids, id)
+		if !x.known[id] {
+			x.known[id], x.ids = true, append(x.ids, id)
 		}
 	}
 	for _, g.link = range m.Links() {
 		x.groups[g] = append(x.groups[g], m)
+		if m.fault != nil && x.faulty[g] == nil {
+			x.faulty[g] = m
+		}
 	}
 }
 
@@ -77,19 +86,24 @@ func (x *Index) Add(m *Member) {
 func (x *Index) IDs() []ID { return x.ids }
 
 // Has reports whether an AGENT or a MANIFEST of the decision was added.
-func (x *Index) Has(id ID) bool {
-	return id.Session != "" && slices.ContainsFunc(x.groups[group{own, id.Invoice, id.Session}],
-		func(m *Member) bool { return m.Kind != KindPayment })
-}
+func (x *Index) Has(id ID) bool { return x.known[id] }
 
 // Members returns a decision's entries in journal order. A second AGENT, SESSION or MANIFEST is among
 // them, so that [Check] refuses it.
 func (x *Index) Members(id ID) []*Member {
 	members := append(make([]*Member, 0, 12), x.groups[group{own, id.Invoice, id.Session}]...)
 	agent, manifest := First(members, KindAgent), First(members, KindManifest)
-	members = append(members, x.groups[group{sessions, "", id.Session}]...)
+	g := group{sessions, "", id.Session}
+	members = x.appendEnough(members, g, x.groups[g], 2)
 	if agent != nil {
-		members = append(members, x.before(agent, group{answers, id.Invoice, agent.mark})...)
+		enough := math.MaxInt
+		if manifest != nil {
+			enough = len(manifest.listed) + 1
+		} else if x.VerdictsOnly {
+			enough = 0
+		}
+		g = group{answers, id.Invoice, agent.mark}
+		members = x.appendEnough(members, g, x.before(agent, g), enough)
 		members = append(members, last(x.before(agent, group{checks, id.Invoice, agent.mark}))...)
 	}
 	if check := First(members, KindDecision); check != nil && check.Run != nil {
@@ -100,6 +114,19 @@ func (x *Index) Members(id ID) []*Member {
 		}
 	}
 	Sort(members)
+	return members
+}
+
+// appendEnough appends the first n of some of a group, and a later one that cannot be read. The rest
+// could not change the verdict, and would cost time for each of the decisions that share them.
+func (x *Index) appendEnough(members []*Member, g group, some []*Member, n int) []*Member {
+	if len(some) <= n {
+		return append(members, some...)
+	}
+	members = append(members, some[:n]...)
+	if m := x.faulty[g]; m != nil && some[n].Number <= m.Number && m.Number <= some[len(some)-1].Number {
+		members = append(members, m)
+	}
 	return members
 }
 
