@@ -80,6 +80,22 @@ func (d Dialect) makeDurable(ctx context.Context, conn *sql.Conn) error {
 	return err
 }
 
+// checkAtomic refuses SQLite's journal modes in which a crash or a rollback can corrupt the database.
+func (d Dialect) checkAtomic(ctx context.Context, conn *sql.Conn) error {
+	if d != SQLite {
+		return nil
+	}
+	var mode, file string
+	const text = "SELECT journal_mode, file FROM pragma_journal_mode, pragma_database_list WHERE name = 'main'"
+	if err := conn.QueryRowContext(ctx, text).Scan(&mode, &file); err != nil {
+		return err
+	}
+	if mode == "off" || mode == "memory" && file != "" {
+		return fmt.Errorf("%w: with journal_mode = %s a commit is not atomic", ErrUnsupported, mode)
+	}
+	return nil
+}
+
 // A querier runs a statement and calls scan on each row, until scan fails or returns errEnough.
 type querier func(ctx context.Context, text string, args []any, scan func(*sql.Rows) error) error
 

@@ -69,6 +69,11 @@ func open(ctx context.Context, db *sql.DB, dialect Dialect, name string, readOnl
 	}
 	defer conn.Close()
 
+	if !readOnly {
+		if err := dialect.checkAtomic(ctx, conn); err != nil {
+			return nil, fmt.Errorf("open the journal: %w", err)
+		}
+	}
 	j, err := findJournal(ctx, conn, dialect, name)
 	if !readOnly && (errors.Is(err, ErrNotFound) || err == nil && !j.registered()) {
 		j, err = createJournal(ctx, conn, dialect, name)

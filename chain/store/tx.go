@@ -24,7 +24,7 @@ var _ chain.Appender = (*Tx)(nil)
 // From the first write until tx ends, other writers wait: append last, and do not call the Store's own
 // Append or Write meanwhile. On SQLite, begin transactions as IMMEDIATE and set a busy timeout (with
 // modernc.org/sqlite, "?_txlock=immediate&_busy_timeout=60000"), since one that has already read cannot
-// wait for another writer.
+// wait for another writer. Outside WAL mode, also set synchronous to EXTRA.
 func (s *Store) In(tx *sql.Tx) *Tx {
 	return &Tx{store: s, tx: tx}
 }

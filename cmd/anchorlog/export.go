@@ -27,9 +27,9 @@ It asks no node, and changes nothing in the database. Others may append meanwhil
 			if shop == "" {
 				return usageError("name the journal's shop with --shop")
 			}
-			address, err := chain.ParseAddress(shop)
+			address, err := parseAddress("--shop", shop)
 			if err != nil {
-				return usageError("--shop: %s", hideSecrets(err.Error()))
+				return err
 			}
 			s, closeDB, err := db.open(cmd.Context())
 			if err != nil {

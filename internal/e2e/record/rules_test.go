@@ -3,14 +3,18 @@ package record_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/anchorlog/anchorlog/arc"
+	"github.com/anchorlog/anchorlog/arc/arctest"
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/chain/store"
 	"github.com/anchorlog/anchorlog/decision"
 	"github.com/anchorlog/anchorlog/decision/record"
 	"github.com/anchorlog/anchorlog/internal/storetest"
+	"github.com/anchorlog/anchorlog/proof"
 )
 
 func invoice(amount decision.Amount) record.Check {
@@ -52,6 +56,30 @@ func TestCheckedApprovedAndPaid(t *testing.T) {
 			equal(t, "answers", d.Answers(), []decision.Answer{{Verdict: "APPROVE", By: "owner", Note: "fine"}})
 			equal(t, "entries and payment", []any{len(d.Entries()), d.Payments()[2].Paid()}, []any{10, true})
 		})
+	}
+}
+
+func TestVerifierContractAcceptsWhatIsRecorded(t *testing.T) {
+	ctx, s, evm := t.Context(), storetest.New(t), arctest.New(t, arctest.Config{})
+	r := record.New(s, record.Options{})
+	longest, long := invoice("1"), strings.Repeat("long ", 4000)
+	longest.Subject, longest.Supplier = strings.Repeat("é", 512), long
+	ids := []decision.ID{
+		payInvoice(ctx, r, invoice("6050.00"), "it said \"yes\"\n\\ 🚀"),
+		payInvoice(ctx, r, longest, long),
+		must(r.Run(ctx, "", func(_ context.Context, s *record.Session) error { return choose(s) }))[0],
+	}
+	shop := must(evm.NewShop())
+	must(0, evm.Anchor(shop, must(s.Head(ctx))))
+	journal := must(proof.NewVerifier(evm.Reader(), shop).Open(ctx, must(s.Snapshot(ctx))))
+	for _, id := range ids {
+		d := must(decision.Get(ctx, journal, id))
+		opinion := must(evm.Reader().AskVerifier(ctx, must(journal.ProveEntry(ctx, d.Manifest()))))
+		equal(t, "opinion", []any{opinion.Agreement, opinion.Finding.Invoice, opinion.Finding.Reason},
+			[]any{arc.Agrees, id.Invoice, d.Choice().Reason})
+	}
+	if agent := must(decision.Get(ctx, journal, ids[1])).Choice().Entry.Record(); !strings.Contains(agent.Body, long) {
+		t.Fatal("the AGENT entry lacks the whole of a long reason")
 	}
 }
 

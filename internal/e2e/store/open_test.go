@@ -54,9 +54,11 @@ func TestNewerSchemaIsRefused(t *testing.T) {
 
 func TestUnsuitableSQLiteDatabases(t *testing.T) {
 	for name, setup := range map[string]string{
-		"a newer embco": "PRAGMA user_version = 2; CREATE TABLE entries (id, kind, run, invoice, at, body, entry_hash)",
-		"other entries": "CREATE TABLE entries (id, debit, credit)",
-		"UTF-16":        "PRAGMA encoding = 'UTF-16'; CREATE TABLE t (x)",
+		"a newer embco":       "PRAGMA user_version = 2; CREATE TABLE entries (id, kind, run, invoice, at, body, entry_hash)",
+		"other entries":       "CREATE TABLE entries (id, debit, credit)",
+		"no journal":          "PRAGMA journal_mode = OFF",
+		"a journal in memory": "PRAGMA journal_mode = MEMORY",
+		"UTF-16":              "PRAGMA encoding = 'UTF-16'; CREATE TABLE t (x)",
 	} {
 		t.Run(name, func(t *testing.T) {
 			db := storetest.SQLite(t).Connect(t)
