@@ -51,14 +51,17 @@ func diffJSON(v any) string {
 }
 
 // inside lists the members in which two different values differ. It reports false if the difference is not one of
-// members: they are not both objects or both arrays of one length, or only their spacing or order differs.
+// members: they are not both objects or both arrays, or only their spacing or order differs.
 func (d *differ) inside(path jsontext.Pointer, depth int, a, b jsontext.Value) (changes []FieldChange, ok bool) {
 	if depth > maxDiffDepth || a.Kind() != b.Kind() {
 		return nil, false
 	}
 	olds, news := diffMembers(a), diffMembers(b)
-	if olds == nil || news == nil || a.Kind() == '[' && len(olds) != len(news) {
+	if olds == nil || news == nil {
 		return nil, false
+	}
+	if a.Kind() == '[' && len(olds) != len(news) {
+		d.dropSharedEnd(olds, news)
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(olds)), maps.Keys(news))
 	if a.Kind() == '[' {
@@ -79,6 +82,18 @@ func (d *differ) inside(path jsontext.Pointer, depth int, a, b jsontext.Value) (
 		}
 	}
 	return changes, ok
+}
+
+// dropSharedEnd keeps one item that is taken out of an array from making all the later ones differ.
+func (d *differ) dropSharedEnd(olds, news map[string]jsontext.Value) {
+	for len(olds) > 0 && len(news) > 0 {
+		i, j := strconv.Itoa(len(olds)-1), strconv.Itoa(len(news)-1)
+		if !bytes.Equal(olds[i], news[j]) && !d.quoteOneEntry(olds[i], news[j]) {
+			return
+		}
+		delete(olds, i)
+		delete(news, j)
+	}
 }
 
 // diffMembers returns the members of an object or array by name or position, and nil for anything else.

@@ -118,7 +118,8 @@ func TestDiffFields(t *testing.T) {
 	}{
 		{body(`{"a":"9","list":[1,2],"v":{"x/y":1}}`), `/body/a:"1">"9"`},
 		{body(`{"a":"1","list":[1,3],"v":{"x/y":1.0}}`), `/body/list/1:2>3 /body/v/x~1y:1>1.0`},
-		{body(`{"b":null,"list":[1],"v":{"x/y":1}}`), `/body/a:"1"> /body/b:>null /body/list:[1,2]>[1]`},
+		{body(`{"b":null,"list":[1],"v":{"x/y":1}}`), `/body/a:"1"> /body/b:>null /body/list/1:2>`},
+		{body(`{"a":"1","list":[0,1,2],"v":[]}`), `/body/list/0:>0 /body/v:{"x/y":1}>[]`},
 		{body(`{"a":"1","list":[1, 2],"v":{"x/y":1}}`), `/body/list:[1,2]>[1, 2]`},
 		{body(original + " "), fmt.Sprintf(`/body:%q>%q`, original, original+" ")},
 		{body(`{"a":"1","a":"2"}`), fmt.Sprintf(`/body:%q>%q`, original, `{"a":"1","a":"2"}`)},
