@@ -7,6 +7,8 @@ package witness
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/anchorlog/anchorlog/chain"
@@ -106,6 +108,9 @@ func (w Witness) observe(ctx context.Context, v *proof.Verifier, file *recordFil
 		s := &report.Anchors[i]
 		err := s.confirm(anchors, tip)
 		s.Chain, worst = proof.VerdictOf(err), proof.Worst(worst, err)
+	}
+	if errors.Is(worst, proof.Mismatch) && r.ChainID == nil {
+		worst = fmt.Errorf("%w; the record does not name its chain, so make sure that it was made on chain %d", worst, w.ChainID)
 	}
 	if worst = proof.Worst(worst, err); worst != nil {
 		return worst
