@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -103,6 +106,30 @@ func FuzzContractAnswers(f *testing.F) {
 		readEverything(t, cannedNode{200, resultOf(data)})
 		if finding, ok := decodeFinding(data); ok && (!utf8.ValidString(fmt.Sprint(finding)) || !finding.Accepted && finding.Invoice != "") {
 			t.Errorf("decoded %+v", finding)
+		}
+	})
+}
+
+// rationedNode answers one request a second, as Arc's public node says that it may, with as many anchors as were asked for.
+type rationedNode struct{ next *atomic.Int64 }
+
+func (n rationedNode) Post(ctx context.Context, request []byte) (int, io.ReadCloser, error) {
+	time.Sleep(50 * time.Millisecond)
+	if now := time.Now().Unix(); n.next.Swap(now) == now {
+		return 429, io.NopCloser(strings.NewReader(`{"error":{"code":-32011,"message":"request limit reached"}}`)), nil
+	}
+	anchor := abi.Encode(abi.Word([32]byte{1}), abi.Uint(1), abi.Uint(1_790_000_000))
+	anchors := slices.Repeat([][]byte{anchor}, bytes.Count(request, fmt.Appendf(nil, "%x", anchorAt)))
+	return cannedNode{200, resultOf(aggregated(anchors...))}.Post(ctx, request)
+}
+
+func TestNoRequestStarvesUnderARateLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const requests = 60
+		start := time.Now()
+		_, err := NewReader(Config{}, rationedNode{new(atomic.Int64)}).Anchors(t.Context(), chain.Address{1}, make([]uint64, requests*120))
+		if took := time.Since(start); err != nil || took > 2*requests*time.Second {
+			t.Errorf("after %s: %v", took, err)
 		}
 	})
 }

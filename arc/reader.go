@@ -22,7 +22,7 @@ type Config struct {
 	// Contract is the JournalAnchor, and Verifier the DecisionVerifier that reads from it. On Arc they default to
 	// embco's, though Verifier only together with Contract. On other chains they have no default.
 	Contract, Verifier chain.Address
-	// Timeout bounds the wait for one answer, and the retries of one throttled request. The default is 30 seconds.
+	// Timeout bounds the wait for one answer, and how long a node may throttle every request. The default is 30 seconds.
 	// A node that is behind gets a sixth of it to catch up.
 	Timeout time.Duration
 }

@@ -90,10 +90,31 @@ func (f *walletFlags) password(cmd *cobra.Command) (string, error) {
 	if !isTerminal(os.Stdin) {
 		return "", usageError("give the keystore's password with --password-file, or in $%s", passwordVariable)
 	}
+	return askPassword(cmd)
+}
+
+// askPassword turns the terminal's echo back on after Ctrl-C too.
+func askPassword(cmd *cobra.Command) (string, error) {
+	terminal := int(os.Stdin.Fd())
+	state, err := term.GetState(terminal)
+	if err != nil {
+		return "", err
+	}
 	cmd.PrintErr("Password of the keystore: ")
 	defer cmd.PrintErrln()
-	password, err := term.ReadPassword(int(os.Stdin.Fd()))
-	return string(password), err
+	var password []byte
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		password, err = term.ReadPassword(terminal)
+		read <- err
+	}()
+	select {
+	case err := <-read:
+		return string(password), err
+	case <-cmd.Context().Done():
+		return "", errors.Join(cmd.Context().Err(), term.Restore(terminal, state))
+	}
 }
 
 // readSecretFile does not quote the path, which may be the secret itself.

@@ -32,6 +32,7 @@ type Node struct {
 	timeout time.Duration
 
 	gate        *semaphore.Weighted
+	servedAt    atomic.Pointer[time.Time]
 	throttledAt atomic.Pointer[time.Time]
 	noMulticall atomic.Bool
 	batchCalls  limit // in a JSON-RPC batch
@@ -116,9 +117,11 @@ func (n *Node) batch(ctx context.Context, requests []request) ([]outcome, error)
 		cause := CauseOf(err)
 		if cause == Throttled {
 			n.throttledAt.Store(new(time.Now()))
+			wait.extend(n.servedAt.Load())
 		}
 		switch {
 		case len(failed) < len(sent):
+			n.servedAt.Store(new(time.Now()))
 			wait = newPatience(n.timeout)
 			if cause == Throttled { // each item counted against the limit
 				n.batchCalls.lower(max(len(sent)-len(failed), len(sent)/2))

@@ -39,6 +39,14 @@ func (p *patience) again(ctx context.Context, cause Cause, failure error) error 
 	return Sleep(ctx, p.delays.NextBackOff())
 }
 
+// extend counts a throttle's span from when the node last served a request, since under a rate limit ours compete with each other.
+// It stops doing so after a while, or a request that the node always refuses would be retried for ever.
+func (p *patience) extend(servedAt *time.Time) {
+	if servedAt != nil && p.failures > 0 && p.failures < 100 && servedAt.After(p.since) {
+		p.since = *servedAt
+	}
+}
+
 // Sleep waits, unless the context ends first.
 func Sleep(ctx context.Context, d time.Duration) error {
 	select {
