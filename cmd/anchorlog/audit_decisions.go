@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/anchorlog/anchorlog/decision"
+	"github.com/anchorlog/anchorlog/internal/evidence"
 	"github.com/anchorlog/anchorlog/proof"
 )
 
@@ -34,26 +35,9 @@ func auditDecisions(cmd *cobra.Command, out *output, node *chainFlags, name stri
 	}
 	printDecisions(out, results)
 
-	var verified, waiting int
-	var worst *proof.Error
-	for _, r := range results {
-		switch fault := proof.Classify(r.Err); {
-		case fault == nil:
-			verified++
-		case fault.Code == "not-anchored": // no fault, like the entries after the last anchor
-			waiting++
-		case worst == nil || proof.VerdictOf(proof.Worst(worst, fault)) != worst.Verdict:
-			worst = new(*fault)
-			worst.Message = fmt.Sprintf("on %.80q, %s", r.Invoice, fault.Message)
-		}
-	}
-	anchored := len(results) - waiting
-	out.fields["decisions_verified"], out.fields["decisions_not_anchored"] = verified, waiting
-	if worst != nil {
-		worst.Message = fmt.Sprintf("the file matches every anchor, but not every decision is verified (%d of %d are): %s", verified, anchored, worst.Message)
-		return out.finish(worst, "")
-	}
-	return out.finish(nil, fmt.Sprintf("%s. Decisions: %d verified, %d not anchored yet", auditSuccess(report), verified, waiting))
+	count, err := evidence.Tally(results)
+	out.fields["decisions_verified"], out.fields["decisions_not_anchored"] = count.Verified, count.Waiting
+	return out.finish(err, fmt.Sprintf("%s. Decisions: %d verified, %d not anchored yet", auditSuccess(report), count.Verified, count.Waiting))
 }
 
 // showProgress starts a bar for reading a seekable input through again.
