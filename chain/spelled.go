@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/anchorlog/anchorlog/merkle"
 )
 
@@ -68,12 +66,6 @@ func (s *spelled) entry() Entry {
 		e.Run = &run
 	}
 	return e
-}
-
-// unquote takes a string that is known to be valid.
-func unquote(quoted []byte) string {
-	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
-	return string(text)
 }
 
 func (s *spelled) appendBeforeBody(text []byte, previous merkle.Hash) []byte {
