@@ -36,7 +36,8 @@ func (c *chunk) parse(text []byte) {
 			}
 			return
 		}
-		c.entries, c.used = append(c.entries, s), len(text)-len(c.fast.rest)
+		s.end = len(text) - len(c.fast.rest)
+		c.entries, c.used = append(c.entries, s), s.end
 	}
 }
 

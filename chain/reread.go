@@ -66,37 +66,63 @@ func (f *File) Entries(ctx context.Context, q Query) iter.Seq2[Record, error] {
 	}
 }
 
-func (f *File) reread(s span, q Query, want tag) ([]Record, error) {
+// reread returns the records of one span that q selects.
+func (f *File) reread(s span, q Query, want tag) (records []Record, err error) {
+	parts := []span{s}
+	if f.indexed {
+		if parts = s.admitted(q, want); parts == nil {
+			return nil, nil
+		}
+	}
 	c, h := chunks.Get().(*chunk), hashers.Get().(*hasher)
 	defer chunks.Put(c)
 	defer hashers.Put(h)
-	c.buffer = slices.Grow(c.buffer[:0], s.length)[:s.length]
-	if n, err := f.text.ReadAt(c.buffer, s.offset); n < s.length {
+	start, last := parts[0].offset, parts[len(parts)-1]
+	length := int(last.offset-start) + last.length
+	c.buffer = slices.Grow(c.buffer[:0], length)[:length]
+	if n, err := f.text.ReadAt(c.buffer, start); n < length {
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			err = ErrChanged
 		}
-		return nil, fmt.Errorf("reading entry %d again: %w", s.first, err)
+		return nil, rereadError(parts[0].first, err)
 	}
-	if c.parse(c.buffer); len(c.entries) != s.count {
-		return nil, fmt.Errorf("reading entry %d again: %w", s.first, ErrChanged)
-	}
-	var records []Record
-	for i := range c.entries {
-		entry, number := &c.entries[i], s.first+uint64(i)
-		if !q.spans(number, number) || f.indexed && !want.admits(s.tags[i]) {
-			continue
+	for _, part := range parts {
+		if c.parse(c.buffer[part.offset-start:][:part.length]); len(c.entries) != part.count {
+			return records, rereadError(part.first, ErrChanged)
 		}
-		// Hashing comes before matching, or a changed entry could drop out of the result unnoticed.
-		previous := f.hash(number - 1)
-		if entry.hash != f.hash(number) || f.broken == 0 && h.sum(entry, previous) != entry.hash {
-			return records, fmt.Errorf("reading entry %d again: %w", number, ErrChanged)
-		}
-		if !f.indexed && want != (tag{}) && !want.admits(entry.tag(q.Session != nil)) {
-			continue
-		}
-		if record := (Record{entry.entry(), number, previous}); q.Match(record) {
-			records = append(records, record)
+		for i := range c.entries {
+			entry, number := &c.entries[i], part.first+uint64(i)
+			if !q.spans(number, number) {
+				continue
+			}
+			// Hashing comes before matching, or a changed entry could drop out of the result unnoticed.
+			previous := f.hash(number - 1)
+			if entry.hash != f.hash(number) || f.broken == 0 && h.sum(entry, previous) != entry.hash {
+				return records, rereadError(number, ErrChanged)
+			}
+			if !f.indexed && want != (tag{}) && !want.admits(entry.tag(q.Session != nil)) {
+				continue
+			}
+			if record := (Record{entry.entry(), number, previous}); q.Match(record) {
+				records = append(records, record)
+			}
 		}
 	}
 	return records, nil
+}
+
+// admitted returns a span for each entry that the index says q may select.
+func (s span) admitted(q Query, want tag) (parts []span) {
+	var start uint32
+	for i, t := range s.tags {
+		if number := s.first + uint64(i); want.admits(t) && q.spans(number, number) {
+			parts = append(parts, span{first: number, count: 1, offset: s.offset + int64(start), length: int(t.end - start)})
+		}
+		start = t.end
+	}
+	return parts
+}
+
+func rereadError(number uint64, err error) error {
+	return fmt.Errorf("reading entry %d again: %w", number, err)
 }

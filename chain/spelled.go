@@ -15,6 +15,7 @@ import (
 type spelled struct {
 	kind, run, invoice, at, body []byte
 	hash                         merkle.Hash
+	end                          int // in its chunk, after the comma or bracket that follows it
 }
 
 const (

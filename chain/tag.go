@@ -7,14 +7,17 @@ import (
 
 // A tag is a short digest of the fields that a query can select by. An entry whose tag a query
 // admits may match it, and no other can. In a query's tag, 0 admits anything.
-type tag struct{ kind, run, invoice, session uint16 }
+type tag struct {
+	kind, run, invoice, session uint16
+	end                         uint32 // of the entry, in its span
+}
 
 var tagSeed = maphash.MakeSeed()
 
 func digest(text []byte) uint16 { return uint16(maphash.Bytes(tagSeed, text)) | 1 }
 
 func (s *spelled) tag(withSession bool) tag {
-	t := tag{kind: digest(s.kind), run: digest(s.run), invoice: digest(s.invoice)}
+	t := tag{kind: digest(s.kind), run: digest(s.run), invoice: digest(s.invoice), end: uint32(s.end)}
 	if withSession {
 		if id, ok := s.sessionID(); ok {
 			t.session = digest([]byte(id))

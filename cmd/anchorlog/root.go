@@ -112,5 +112,5 @@ func usageError(format string, args ...any) error {
 // messages that quote an argument, which may be a secret typed in the wrong place.
 func hideSecrets(text string) string {
 	text = regexp.MustCompile(`(\w+://)(?:\S*@)?([^\s/?#"]*)[^\s"]*`).ReplaceAllString(text, "$1$2")
-	return regexp.MustCompile(`[[:xdigit:]]{64}`).ReplaceAllString(text, "…")
+	return regexp.MustCompile(`[[:xdigit:]]{64}|AGE-SECRET-KEY-[^\s"]+`).ReplaceAllString(text, "…")
 }
