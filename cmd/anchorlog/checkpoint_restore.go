@@ -47,7 +47,7 @@ func newCheckpointRestoreCommand() *cobra.Command {
 			}
 			defer snapshot.Close()
 			if err := writeSnapshot(cmd.Context(), snapshot, folder); err != nil {
-				return proof.Unverified.Errorf("cannot-write", "the checkpoint holds, but was not restored: %w", err)
+				return proof.Malformed.Errorf("cannot-write", "the checkpoint holds, but was not restored: %w", err)
 			}
 			out, c := newOutput(cmd), snapshot.Checkpoint()
 			out.fields["checkpoint"], out.fields["out"] = newCheckpointJSON(c.Commitment(), c), folder

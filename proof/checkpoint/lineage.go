@@ -61,7 +61,7 @@ func readHistory(ctx context.Context, ledger Ledger, status Status, from, to uin
 	case max(from, to) > status.last():
 		return nil, proof.Unverified.Errorf("no-such-checkpoint", "there is no checkpoint %d: the newest is %d", max(from, to), status.last())
 	case from > to:
-		return nil, proof.Malformed.Errorf("bad-range", "checkpoint %d comes after %d", from, to)
+		return nil, proof.Malformed.Errorf("bad-sequences", "checkpoint %d comes after %d", from, to)
 	case to-from >= maxRange:
 		return nil, proof.Malformed.Errorf("too-many-checkpoints", "checkpoints %d to %d are more than the %d of one report: ask for a range", from, to, maxRange)
 	}

@@ -65,7 +65,7 @@ func TestRanges(t *testing.T) {
 		want     string
 	}{
 		{0, 0, "malformed too-many-checkpoints"},
-		{5, 4, "malformed bad-range"},
+		{5, 4, "malformed bad-sequences"},
 		{maxRange + 2, 0, "unverified no-such-checkpoint"},
 		{2, 0, "verified"},
 	} {
