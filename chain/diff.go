@@ -49,7 +49,8 @@ type FieldChange struct {
 // Diff verifies nothing. The new copy extends the old one if Diff yields only "appended", its chain is whole
 // ([File.Broken]) and it is of the same shop.
 //
-// It takes n log n time, and about 60 bytes for each entry from the first difference on. It reads those entries twice.
+// It takes n log n time, and about 60 bytes for each entry from the first difference on. It reads those entries
+// once, and the ones that it reports again.
 func Diff(ctx context.Context, oldCopy, newCopy Journal) iter.Seq2[Change, error] {
 	return func(yield func(Change, error) bool) {
 		d := differ{old: side{journal: oldCopy}, new: side{journal: newCopy}}
@@ -231,13 +232,18 @@ type cursor struct {
 	journal Journal
 	next    func() (Record, error, bool)
 	stop    func()
+	last    uint64
 }
 
+// farAhead is the distance at which starting a new read is cheaper than reading on.
+const farAhead = 2048
+
 func (c *cursor) at(ctx context.Context, number uint64) (Record, error) {
-	if c.next == nil {
+	if c.next == nil || number-c.last > farAhead {
+		c.close()
 		c.next, c.stop = iter.Pull2(c.journal.Entries(ctx, Query{From: number}))
 	}
-	for {
+	for c.last = number; ; {
 		record, err, ok := c.next()
 		if !ok {
 			return Record{}, errDiffShort

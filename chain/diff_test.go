@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
@@ -217,6 +218,23 @@ func TestDiffRebuildsTheNewCopy(t *testing.T) {
 	})
 }
 
+// However two bodies differ, the entry is reported as changed, with values that differ.
+func FuzzDiffBodies(f *testing.F) {
+	f.Add(`{"a":[1,{"b":"x"},3],"c":null}`, `{"a":[{"b":"y"},3],"\u0063":null}`)
+	f.Add(`[[[[[[[[1]]]]]]]]`, `[[[[[[[[2]]]]]]]] `)
+	f.Fuzz(func(t *testing.T, before, after string) {
+		if before == after || !utf8.ValidString(before) || !utf8.ValidString(after) {
+			t.Skip()
+		}
+		version := func(body string) *chain.File { return copyOf(redoHashes([]chain.Entry{{Kind: "k", Body: body}})) }
+		changes := changesOf(t, version(before), version(after))
+		if len(changes) != 1 || changes[0].Type != "changed" || len(changes[0].Fields) == 0 ||
+			slices.ContainsFunc(changes[0].Fields, func(f chain.FieldChange) bool { return f.Old == f.New }) {
+			t.Fatal(tellChanges(changes))
+		}
+	})
+}
+
 // cutJournal ends early, or fails, after two entries.
 type cutJournal struct {
 	chain.Journal
@@ -256,8 +274,27 @@ func TestDiffFailsLoudly(t *testing.T) {
 	if err := lastError(ctx, newCopy, cancel); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled after the first change: %v", err)
 	}
-	for range chain.Diff(t.Context(), oldCopy, newCopy) {
-		break // the runtime panics if Diff yields again
+	var yielded int
+	for _, err := range chain.Diff(t.Context(), oldCopy, newCopy) {
+		if yielded++; err == nil {
+			break
+		}
+	}
+	if yielded != 1 {
+		t.Errorf("yielded %d times to a caller that stopped", yielded)
+	}
+}
+
+func TestDiffOfChangesFarApart(t *testing.T) {
+	entries := make([]chain.Entry, 6000)
+	for i := range entries {
+		entries[i] = chain.Entry{Kind: "k", At: fmt.Sprint(i), Body: "0"}
+	}
+	oldCopy := copyOf(redoHashes(entries))
+	entries[99].Body, entries[2999].Body, entries[3000].Body = "1", "2", "3"
+	got := tellChanges(changesOf(t, oldCopy, copyOf(redoHashes(slices.Delete(entries, 5900, 5901)))))
+	if want := `changed k 100>100 x1 /body:"0">"1"; changed k 3000>3000 x1 /body:"0">"2"; changed k 3001>3001 x1 /body:"0">"3"; removed k 5901>0 x1`; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -143,19 +143,12 @@ func (t *trial) ask(ctx context.Context, args []string) (answer conformance.Answ
 	checker.Stdout, checker.Stderr, checker.WaitDelay = &stdout, &stderr, time.Second
 	exit := checker.Run()
 
-	var known bool
-	var itsCode int
-	if json.Unmarshal(stdout.text, &answer) == nil {
-		for verdict, code := range exitCodes {
-			if verdict.String() == answer.Verdict {
-				known, itsCode = true, code
-			}
-		}
-	}
+	var verdict proof.Verdict
+	known := json.Unmarshal(stdout.text, &answer) == nil && verdict.UnmarshalText([]byte(answer.Verdict)) == nil
 	switch {
 	case ctx.Err() != nil:
 		return answer, fmt.Errorf("gave no answer within %v", t.timeout)
-	case known && (exit == nil || checker.ProcessState.ExitCode() == itsCode):
+	case known && (exit == nil || checker.ProcessState.ExitCode() == exitCodes[verdict]):
 		return answer, nil
 	case known:
 		return answer, fmt.Errorf("answered %s, but then ended with %w%s", answer.Verdict, exit, stderr.gist())

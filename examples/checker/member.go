@@ -91,9 +91,6 @@ func (m *member) claims(key string, read func(jsontext.Value) string) (values []
 	if m.unreadable == nil {
 		return []string{read(m.body[key])}
 	}
-	if id, ok := m.SessionID(); ok {
-		return []string{id}
-	}
 	decoder := jsontext.NewDecoder(strings.NewReader(m.Body), jsontext.AllowDuplicateNames(true))
 	for open, err := decoder.ReadToken(); err == nil && open.Kind() == '{'; {
 		name, _ := decoder.ReadValue()

@@ -76,12 +76,12 @@ func readRecord(q question) (seen []sighting, f *fault) {
 		var s sighting
 		f = worst(f, formFault(json.Unmarshal(value, &s)), readObject(value, map[string]any{"size": &s.Size, "root": &s.Root, "first_seen": &s.firstSeen}))
 		if s.Size <= size {
-			return nil, malformed("bad-record")
+			return nil, malformed("record-unreadable")
 		}
 		seen, size = append(seen, s), s.Size
 	}
 	if f != nil || added.Version > 1 {
-		return nil, malformed("bad-record")
+		return nil, malformed("record-unreadable")
 	}
 	if shop != q.Shop {
 		return nil, malformed("record-other-shop")

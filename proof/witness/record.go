@@ -181,7 +181,7 @@ func replaceFile(path string, data []byte) error {
 }
 
 func unreadable(path string, err error) error {
-	return proof.Malformed.Errorf("bad-record", "cannot read the witness record %s, and left it as it is: %w", path, err)
+	return proof.Malformed.Errorf("record-unreadable", "cannot read the witness record %s, and left it as it is: %w", path, err)
 }
 
 func notSaved(path string, err error) error {

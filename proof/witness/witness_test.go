@@ -268,18 +268,18 @@ func TestRecordThatIsNotOursIsLeftAlone(t *testing.T) {
 		return strings.Replace(text, old, replacement, 1)
 	}
 	for name, c := range map[string]struct{ record, code string }{
-		"empty":          {"", "bad-record"},
-		"cut short":      {text[:len(text)/2], "bad-record"},
-		"null":           {"null", "bad-record"},
-		"a journal":      {string(good.Download()), "bad-record"},
-		"no shop":        {edit(`"shop"`, `"Shop"`), "bad-record"},
-		"no root":        {edit(`"root"`, `"toor"`), "bad-record"},
-		"no size":        {edit(`"size"`, `"ezis"`), "bad-record"},
-		"no time":        {edit(`"first_seen"`, `"seen"`), "bad-record"},
-		"bad time":       {edit(`"first_seen": "`, `"first_seen": "on `), "bad-record"},
-		"repeated key":   {edit(`"seen"`, `"seen": [], "seen"`), "bad-record"},
-		"sizes shrink":   {edit(`"size": `, `"size": 99`), "bad-record"},
-		"later version":  {edit(`"version": 1`, `"version": 2`), "bad-record"},
+		"empty":          {"", "record-unreadable"},
+		"cut short":      {text[:len(text)/2], "record-unreadable"},
+		"null":           {"null", "record-unreadable"},
+		"a journal":      {string(good.Download()), "record-unreadable"},
+		"no shop":        {edit(`"shop"`, `"Shop"`), "record-unreadable"},
+		"no root":        {edit(`"root"`, `"toor"`), "record-unreadable"},
+		"no size":        {edit(`"size"`, `"ezis"`), "record-unreadable"},
+		"no time":        {edit(`"first_seen"`, `"seen"`), "record-unreadable"},
+		"bad time":       {edit(`"first_seen": "`, `"first_seen": "on `), "record-unreadable"},
+		"repeated key":   {edit(`"seen"`, `"seen": [], "seen"`), "record-unreadable"},
+		"sizes shrink":   {edit(`"size": `, `"size": 99`), "record-unreadable"},
+		"later version":  {edit(`"version": 1`, `"version": 2`), "record-unreadable"},
 		"other shop":     {edit(good.Shop.String(), chain.Address{1}.String()), "record-other-shop"},
 		"other chain":    {edit(`"chain_id": 7`, `"chain_id": 8`), "record-other-chain"},
 		"other contract": {edit(`"0xc000`, `"0xc100`), "record-other-contract"},
@@ -299,13 +299,13 @@ func TestUnusablePaths(t *testing.T) {
 	if err := os.Truncate(s.Path, 512<<20+1); err != nil {
 		t.Fatal(err)
 	}
-	s.run(s.at(10, 1), nil, "malformed bad-record", "", "")
+	s.run(s.at(10, 1), nil, "malformed record-unreadable", "", "")
 
 	s.Path = filepath.Join(t.TempDir(), "folder")
 	if err := os.Mkdir(s.Path, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	s.run(s.at(10, 1), nil, "malformed bad-record", "", "")
+	s.run(s.at(10, 1), nil, "malformed record-unreadable", "", "")
 
 	s.Path = filepath.Join(s.Path, "missing", "record.json")
 	s.run(s.at(10, 1), nil, "unverified record-not-saved", "", "")

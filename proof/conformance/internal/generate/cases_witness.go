@@ -64,10 +64,10 @@ func witnessCases(s *suite) {
 	s.add("copy-broken-and-node-down", "The copy's chain is broken, and the anchors cannot be read.", at(9, nodeDown, record), j.edited(1, raiseAmount).file(), mismatch("broken-chain"))
 
 	s.matters = "Starting afresh would destroy the evidence, and comparing would raise a false alert."
-	s.add("record-cut-short", "The record is not JSON.", at(9, same, raw(encode(record)[:60])), noCopy, malformed("bad-record"))
-	s.add("record-without-list", `The record has no "seen".`, at(9, same, record.without("seen")), noCopy, malformed("bad-record"))
-	s.add("record-out-of-order", "The record's anchors are not in order of size.", at(9, same, record.with("seen", []object{ours[1], ours[0]})), noCopy, malformed("bad-record"))
-	s.add("record-of-later-version", "The record has version 1000.", at(9, same, record.with("version", 1000)), noCopy, malformed("bad-record"))
+	s.add("record-cut-short", "The record is not JSON.", at(9, same, raw(encode(record)[:60])), noCopy, malformed("record-unreadable"))
+	s.add("record-without-list", `The record has no "seen".`, at(9, same, record.without("seen")), noCopy, malformed("record-unreadable"))
+	s.add("record-out-of-order", "The record's anchors are not in order of size.", at(9, same, record.with("seen", []object{ours[1], ours[0]})), noCopy, malformed("record-unreadable"))
+	s.add("record-of-later-version", "The record has version 1000.", at(9, same, record.with("version", 1000)), noCopy, malformed("record-unreadable"))
 	s.add("record-of-other-shop", "The record is another shop's.", at(9, same, record.with("shop", otherShop)), noCopy, malformed("record-other-shop"))
 	s.add("record-of-other-chain", "The record is of another chain.", at(9, same, record.with("chain_id", 5042)), noCopy, malformed("record-other-chain"))
 	s.add("record-of-other-contract", "The record is of another contract.", at(9, same, record.with("contract", otherShop)), noCopy, malformed("record-other-contract"))
