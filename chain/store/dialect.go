@@ -101,7 +101,7 @@ type querier func(ctx context.Context, text string, args []any, scan func(*sql.R
 
 var errEnough = errors.New("enough rows")
 
-// session is a *sql.Conn or a *sql.Tx.
+// session is a *sql.DB or a *sql.Conn.
 type session interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }

@@ -131,6 +131,15 @@ func (s *Store) Head(ctx context.Context) (merkle.Head, error) {
 }
 
 func (s *Store) query(ctx context.Context, text string, args []any, scan func(*sql.Rows) error) error {
+	// Asking whether a connection waits for locks costs as much as reading a tile, and seldom matters.
+	began := false
+	err := s.journal.dialect.on(s.db)(ctx, text, args, func(rows *sql.Rows) error {
+		began = true
+		return scan(rows)
+	})
+	if err == nil || began || s.journal.dialect != SQLite {
+		return err
+	}
 	conn, err := s.journal.dialect.connect(ctx, s.db)
 	if err != nil {
 		return err

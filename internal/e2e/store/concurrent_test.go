@@ -97,6 +97,24 @@ func TestCancelStopsAWaitingWriter(t *testing.T) {
 	})
 }
 
+// With a rollback journal a writer shuts readers out, and a new connection would not wait.
+func TestReaderWaitsForAWriter(t *testing.T) {
+	d := storetest.SQLite(t)
+	writer := must(newAgent(t, d).db.Conn(t.Context()))
+	defer writer.Close()
+	db := d.Connect(t)
+	db.SetMaxIdleConns(0)
+	s := must(store.OpenReadOnly(t.Context(), db, d.Dialect, ""))
+	must(writer.ExecContext(t.Context(), "BEGIN EXCLUSIVE"))
+	var release sync.WaitGroup
+	defer release.Wait()
+	release.Go(func() {
+		time.Sleep(30 * time.Millisecond)
+		must(writer.ExecContext(t.Context(), "COMMIT"))
+	})
+	must(s.Head(t.Context()))
+}
+
 func TestCancelStopsReadingAndBuilding(t *testing.T) {
 	everywhere(t, func(t *testing.T, p place) {
 		s := p.open(t)
