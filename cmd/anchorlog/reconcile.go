@@ -119,7 +119,7 @@ func (f *reconcileFlags) writeCSV(cmd *cobra.Command, report *reconcile.Report) 
 		}
 	}
 	if err != nil {
-		return proof.Unverified.Errorf("cannot-write", "the table was not written: %w", err)
+		return proof.Malformed.Errorf("cannot-write", "the table was not written: %w", err)
 	}
 	return nil
 }

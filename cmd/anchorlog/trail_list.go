@@ -77,13 +77,13 @@ func (f *trailListFlags) print(out *output, entries iter.Seq2[trail.Entry, error
 	out.stdout = buffered
 	defer func() {
 		if out.stdout = stdout; out.json {
-			buffered.WriteString("\n ]")
+			_, _ = buffered.WriteString("\n ]")
 			out.stdout = &objectRest{Writer: stdout}
 		}
 		out.failed = cmp.Or(out.failed, buffered.Flush())
 	}()
 	if out.json {
-		buffered.WriteString("{\n \"records\": [")
+		_, _ = buffered.WriteString("{\n \"records\": [")
 	}
 	for entry, err := range entries {
 		if err != nil || out.failed != nil {
@@ -98,7 +98,7 @@ func (f *trailListFlags) print(out *output, entries iter.Seq2[trail.Entry, error
 			if err != nil {
 				return count, err
 			}
-			buffered.WriteString([]string{"\n  ", ",\n  "}[min(count, 1)])
+			_, _ = buffered.WriteString([]string{"\n  ", ",\n  "}[min(count, 1)])
 			_, out.failed = buffered.Write(escapeUnseen(text))
 		} else {
 			printTrailRecord(out, entry.Number(), r, link)

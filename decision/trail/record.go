@@ -260,8 +260,9 @@ func (o object) hash(prefix string) string {
 
 func (r *parsed) readEvent(p *parts) {
 	r.event, r.Category = true, Step
+	r.ID = strings.TrimSuffix(r.ID, ".0") // as a tool that reads every number as a fraction saves it
 	r.sequence, _ = strconv.ParseUint(r.ID, 10, 64) // it only orders events of the same instant
-	r.payload, r.startedBy = p.top.json("payload"), p.payload.text("start_event_id")
+	r.payload, r.startedBy = p.top.json("payload"), strings.TrimSuffix(p.payload.text("start_event_id"), ".0")
 	r.Chain = p.top.text("chain")
 	// This step keeps a signing digest under tx_hash: it never has a receipt.
 	if p.payload.text("label") != "burn_intent_attested" {
@@ -271,11 +272,11 @@ func (r *parsed) readEvent(p *parts) {
 	switch p.top.text("event_type") {
 	case "evaluator_decision":
 		r.tick = true
-		if p.payload.text("kind") == "noop" {
+		if word(p.payload.text("kind")) == "noop" {
 			r.Category = NoOp
 		}
 	case "risk_gate_decision":
-		if p.payload.text("decision") == "reject" {
+		if strings.HasPrefix(word(p.payload.text("decision")), "reject") {
 			r.Category, r.Rejected = Rejected, true
 			r.Rule = cmp.Or(p.payload.text("reason"), strings.TrimPrefix(p.payload.json("reason"), "null"))
 		}

@@ -72,9 +72,8 @@ func TestNothingCheckedIsNotVerified(t *testing.T) {
 }
 
 func TestAnOlderCopyIsNeverVerified(t *testing.T) {
-	older, newer := holding(t, ticks(1)...), new(memory)
-	older.anchored(t)
-	*newer = *older
+	older, newer := holding(t, ticks(1)...), holding(t, ticks(1)...)
+	newer.anchored(t)
 	wantResult(t, trail.Append(t.Context(), newer, ticks(2)...), "verified")
 	newer.anchored(t)
 	journal, err := newer.Verifier().Open(t.Context(), older)

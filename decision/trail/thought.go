@@ -4,6 +4,7 @@ import (
 	rawjson "encoding/json"
 	"fmt"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -94,10 +95,12 @@ func (t *Thought) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// parseTime reads RFC 3339, and the spellings of it that Python and PostgreSQL write. An offset is required.
 func parseTime(text string) (time.Time, error) {
-	t, err := time.Parse(time.RFC3339, text)
-	if err != nil || t.IsZero() {
-		return time.Time{}, fmt.Errorf("%.60q is not a time with an offset, such as 2026-05-26T04:12:37Z", text)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07"} {
+		if t, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil && !t.IsZero() {
+			return t, nil
+		}
 	}
-	return t, nil
+	return time.Time{}, fmt.Errorf("%.60q is not a time with an offset, such as 2026-05-26T04:12:37Z", text)
 }

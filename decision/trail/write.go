@@ -222,7 +222,7 @@ func readExport(ctx context.Context, export io.Reader) ([]*pending, error) {
 func Export(ctx context.Context, w io.Writer, journal chain.Journal) (int, error) {
 	out := bufio.NewWriterSize(w, 64<<10)
 	count, separator := 0, "\n"
-	out.WriteString("[")
+	_, _ = out.WriteString("[") // out keeps its first error
 	for entry, err := range journal.Entries(ctx, chain.Query{Kind: Kind}) {
 		if err != nil {
 			return count, err
@@ -230,13 +230,13 @@ func Export(ctx context.Context, w io.Writer, journal chain.Journal) (int, error
 		if _, err := parseEntry(entry); err != nil {
 			return count, err
 		}
-		out.WriteString(separator)
+		_, _ = out.WriteString(separator)
 		if _, err := out.WriteString(entry.Body); err != nil {
 			return count, err
 		}
 		count, separator = count+1, ",\n"
 	}
-	out.WriteString("\n]\n")
+	_, _ = out.WriteString("\n]\n")
 	return count, out.Flush()
 }
 

@@ -148,6 +148,17 @@ func TestImportComparesAnEarlierCopyByValue(t *testing.T) {
 	}
 }
 
+func TestTimesAndIDsAsOtherToolsWriteThem(t *testing.T) {
+	for _, spelling := range []string{"2026-05-26 04:00:00+00:00", "2026-05-26T09:30:00.000+0530", "2026-05-26 06:00:00+02"} {
+		m := new(memory)
+		_, err := trail.Import(t.Context(), m, strings.NewReader(`{"id":12.0,"user":"u","event_type":"x","ts":"`+spelling+`"}`))
+		wantResult(t, err, "verified")
+		if r := records(t, trail.Entries(t.Context(), m.anchored(t), trail.Query{}))[0]; !r.Time.Equal(minute(0)) || r.ID != "12" {
+			t.Errorf("%s: read %+v", spelling, r)
+		}
+	}
+}
+
 func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
 
 func TestImportRefusesBadExportsWhole(t *testing.T) {

@@ -1,6 +1,7 @@
 package reconcile_test
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 	"time"
@@ -194,10 +195,12 @@ func TestABodyWithARepeatedKey(t *testing.T) {
 func TestAnOlderCopyIsNeitherVerifiedNorAnAlarm(t *testing.T) {
 	s := newShop(t, newChain(t))
 	s.settle()
-	older := s.journal
+	older := s.journal.Download()
 	s.payHonestly("A")
 	s.settle()
-	journal, err := s.verifier().Open(t.Context(), &older)
+	file, err := chain.Open(t.Context(), bytes.NewReader(older))
+	s.must(err)
+	journal, err := s.verifier().Open(t.Context(), file)
 	s.must(err)
 	report, err := reconcile.Check(t.Context(), s.source(), journal, reconcile.Options{})
 	s.want(report, err, "unverified older-copy", "")
