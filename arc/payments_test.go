@@ -68,7 +68,7 @@ func FuzzPaymentAnswers(f *testing.F) {
 		}
 		_, otherErr := reader.Receipt(t.Context(), tx)
 		_, stateErr := reader.ShopState(t.Context(), shop)
-		paid, paidErr := reader.Paid(t.Context(), shop, []reconcile.Hash{{1}, {2}}, 5)
+		paid, paidErr := reader.Paid(t.Context(), shop, []reconcile.Hash{{1}, {2}}, time.Unix(5, 0))
 		if paidErr == nil && len(paid) != 2 {
 			t.Errorf("paid: %v", paid)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/anchorlog/anchorlog/arc/internal/abi"
 	"github.com/anchorlog/anchorlog/arc/internal/rpc"
@@ -32,13 +33,16 @@ func (r *Reader) ShopState(ctx context.Context, shop chain.Address) (reconcile.S
 			return reconcile.ShopState{}, err
 		}
 		owner, start := abi.Decode(replies[0].Data), abi.Decode(replies[1].Data)
-		state := reconcile.ShopState{Owner: owner.Address(0), Block: block.Number, Time: block.Time}
+		state := reconcile.ShopState{Owner: owner.Address(0)}
 		var isTime bool
 		state.StartedAt, isTime = rpc.Time(start.Uint(0))
 		if slices.ContainsFunc(replies, notOneWord) || !owner.OK() || !start.OK() || !isTime || state.StartedAt.After(block.Time) {
 			return reconcile.ShopState{}, n.Unexpected(ctx, shop, payingShop)
 		}
-		return state, nil
+		// On some rollups a contract sees the parent chain's block number, and a scan up to that would end early.
+		head, err := n.Head(ctx)
+		state.Block, state.Time = head.Number, head.Time
+		return state, err
 	}, func(a, b reconcile.ShopState) bool { return a.Owner == b.Owner && a.StartedAt.Equal(b.StartedAt) })
 	if err != nil {
 		return reconcile.ShopState{}, err
@@ -53,7 +57,7 @@ func paidRead(shop chain.Address, ref reconcile.Hash) rpc.Read {
 }
 
 // Paid returns the shop's paid(ref) for each reference, as of a block no older than notBefore.
-func (r *Reader) Paid(ctx context.Context, shop chain.Address, refs []reconcile.Hash, notBefore uint64) ([]bool, error) {
+func (r *Reader) Paid(ctx context.Context, shop chain.Address, refs []reconcile.Hash, notBefore time.Time) ([]bool, error) {
 	lists, err := rpc.Agree(ctx, r.client(), "which invoices are paid", func(ctx context.Context, n *rpc.Node) ([]bool, error) {
 		paid := make([]bool, 0, len(refs))
 		for some := range slices.Chunk(refs, 100) { // as many as fit in the smallest request that a gateway takes
@@ -71,7 +75,7 @@ func (r *Reader) Paid(ctx context.Context, shop chain.Address, refs []reconcile.
 	return lists[0], nil
 }
 
-func readPaid(ctx context.Context, n *rpc.Node, shop chain.Address, refs []reconcile.Hash, notBefore uint64) ([]bool, error) {
+func readPaid(ctx context.Context, n *rpc.Node, shop chain.Address, refs []reconcile.Hash, notBefore time.Time) ([]bool, error) {
 	reads, paid := make([]rpc.Read, len(refs)), make([]bool, len(refs))
 	for i, ref := range refs {
 		reads[i] = paidRead(shop, ref)
@@ -81,8 +85,8 @@ func readPaid(ctx context.Context, n *rpc.Node, shop chain.Address, refs []recon
 		if err != nil {
 			return err
 		}
-		if block.Number < notBefore { // its "not paid" would be a false alarm
-			return n.Lagging("it is at block %d, not %d", block.Number, notBefore)
+		if block.Time.Before(notBefore) { // its "not paid" would be a false alarm
+			return n.Lagging("it has not reached %s", notBefore.UTC().Format(time.RFC3339))
 		}
 		for i, reply := range replies {
 			result := abi.Decode(reply.Data)

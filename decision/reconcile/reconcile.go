@@ -162,7 +162,7 @@ func readPaid(ctx context.Context, source Source, shop chain.Address, state Shop
 	for i, c := range claims {
 		refs[i] = c.ref
 	}
-	paid, err := source.Paid(ctx, shop, refs, state.Block)
+	paid, err := source.Paid(ctx, shop, refs, state.Time)
 	if err == nil && len(paid) != len(refs) {
 		err = proof.Unverified.Errorf("node-bad-answer", "asked about %d references, the source answered for %d", len(refs), len(paid))
 	}

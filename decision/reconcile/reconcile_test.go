@@ -59,7 +59,7 @@ func (l *ledger) PaidIn(_ context.Context, _ chain.Address, tx Hash) (uint64, []
 	return 0, nil, ErrPruned
 }
 
-func (l *ledger) Paid(_ context.Context, _ chain.Address, refs []Hash, _ uint64) (paid []bool, err error) {
+func (l *ledger) Paid(_ context.Context, _ chain.Address, refs []Hash, _ time.Time) (paid []bool, err error) {
 	for _, ref := range refs {
 		paid = append(paid, slices.ContainsFunc(l.logs, func(log Log) bool { return log.Ref == ref }))
 	}
@@ -154,6 +154,23 @@ func TestNoFalseAlarmAndNoFalsePass(t *testing.T) {
 			t.Fatalf("a lie about the %s: %v", key, err)
 		}
 	})
+}
+
+type longLedger struct {
+	ledger
+	head uint64
+}
+
+func (l *longLedger) ShopState(context.Context, chain.Address) (ShopState, error) {
+	return ShopState{Block: l.head, Time: timeOf(l.head)}, nil
+}
+
+func TestTheLongestScan(t *testing.T) {
+	for head, want := range map[uint64]proof.Verdict{maxBlocks - 1: proof.Verified, maxBlocks: proof.Unverified} {
+		if _, err := Check(t.Context(), &longLedger{head: head}, journalOf(t, "A"), Options{}); proof.VerdictOf(err) != want {
+			t.Errorf("up to block %d: %v", head, err)
+		}
+	}
 }
 
 func TestAmount(t *testing.T) {

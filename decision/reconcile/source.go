@@ -27,7 +27,7 @@ type Source interface {
 	PaidIn(ctx context.Context, shop chain.Address, tx Hash) (block uint64, logs []Log, err error)
 
 	// Paid returns the shop's paid(ref) for each reference, as of a block no older than notBefore.
-	Paid(ctx context.Context, shop chain.Address, refs []Hash, notBefore uint64) ([]bool, error)
+	Paid(ctx context.Context, shop chain.Address, refs []Hash, notBefore time.Time) ([]bool, error)
 }
 
 // ErrPruned is a Source's answer for history that its node does not hold.

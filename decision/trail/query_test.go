@@ -90,7 +90,7 @@ func TestAnAnchoredEntryThatIsNoRecord(t *testing.T) {
 		m.Records[1].Body = body
 		m.Rehash()
 		_, err := trail.Replay(t.Context(), m.anchored(t), trail.Query{}, sampleEvaluators)
-		wantResult(t, err, "malformed bad-record")
+		wantResult(t, err, "malformed bad-trail-record")
 	}
 }
 

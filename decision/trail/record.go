@@ -260,7 +260,7 @@ func (o object) hash(prefix string) string {
 
 func (r *parsed) readEvent(p *parts) {
 	r.event, r.Category = true, Step
-	r.ID = strings.TrimSuffix(r.ID, ".0") // as a tool that reads every number as a fraction saves it
+	r.ID = strings.TrimSuffix(r.ID, ".0")           // as a tool that reads every number as a fraction saves it
 	r.sequence, _ = strconv.ParseUint(r.ID, 10, 64) // it only orders events of the same instant
 	r.payload, r.startedBy = p.top.json("payload"), strings.TrimSuffix(p.payload.text("start_event_id"), ".0")
 	r.Chain = p.top.text("chain")

@@ -64,7 +64,7 @@ func Append(ctx context.Context, journal chain.Appender, thoughts ...Thought) er
 			records[i], err = prepare(data)
 		}
 		if err != nil {
-			return proof.Malformed.Errorf("bad-record", "thought %d: %w", i+1, err)
+			return proof.Malformed.Errorf("bad-trail-record", "thought %d: %w", i+1, err)
 		}
 	}
 	records, err := withoutRepeats(records)
@@ -124,7 +124,7 @@ func withoutRepeats(records []*pending) ([]*pending, error) {
 func (p *pending) sameAs(earlier string) error {
 	d, err := compareJSON(earlier, p.body)
 	if err != nil {
-		return proof.Malformed.Errorf("bad-record", "the earlier copy of %q: %w", p.key, err)
+		return proof.Malformed.Errorf("bad-trail-record", "the earlier copy of %q: %w", p.key, err)
 	}
 	if d != nil {
 		return proof.Mismatch.Errorf("record-changed", "%q was recorded before with other content: $%s was %s, and is now %s",
@@ -205,14 +205,14 @@ func readExport(ctx context.Context, export io.Reader) ([]*pending, error) {
 		case in.failure != nil:
 			return nil, proof.Classify(in.failure)
 		case errors.Is(err, io.EOF) && empty:
-			return nil, proof.Malformed.Errorf("bad-record", "the export is empty")
+			return nil, proof.Malformed.Errorf("bad-trail-record", "the export is empty")
 		case errors.Is(err, io.EOF):
 			return records, nil
 		case err != nil:
 			if _, syntax := errors.AsType[*jsontext.SyntacticError](err); syntax {
 				err = jsonfile.Fault(err)
 			}
-			return nil, proof.Malformed.Errorf("bad-record", "record %d of the export: %w", len(records)+1, err)
+			return nil, proof.Malformed.Errorf("bad-trail-record", "record %d of the export: %w", len(records)+1, err)
 		}
 	}
 }
@@ -243,7 +243,7 @@ func Export(ctx context.Context, w io.Writer, journal chain.Journal) (int, error
 func parseEntry(entry chain.Record) (*parsed, error) {
 	r, err := parse(entry.Body)
 	if err != nil {
-		fault := proof.Malformed.Errorf("bad-record", "entry %d is not a record: %w", entry.Number, err)
+		fault := proof.Malformed.Errorf("bad-trail-record", "entry %d is not a record: %w", entry.Number, err)
 		fault.Entry = entry.Number
 		return nil, fault
 	}

@@ -183,7 +183,7 @@ func TestImportRefusesBadExportsWhole(t *testing.T) {
 	} {
 		m := new(memory)
 		_, err := trail.Import(t.Context(), m, strings.NewReader(text))
-		wantResult(t, err, "malformed bad-record")
+		wantResult(t, err, "malformed bad-trail-record")
 		if !strings.Contains(err.Error(), cause) || m.Size() != 0 {
 			t.Errorf("%.100s: %v, with %d entries; want %q", text, err, m.Size(), cause)
 		}
@@ -213,9 +213,9 @@ func (e endless) Read(p []byte) (int, error) {
 
 func TestImportStops(t *testing.T) {
 	_, err := trail.Import(t.Context(), new(memory), io.MultiReader(strings.NewReader(`[{"x":"`), endless('x')))
-	wantResult(t, err, "malformed bad-record")
+	wantResult(t, err, "malformed bad-trail-record")
 	_, err = trail.Import(t.Context(), new(memory), endless(' '))
-	wantResult(t, err, "malformed bad-record")
+	wantResult(t, err, "malformed bad-trail-record")
 
 	broken := errors.New("disk fault")
 	_, err = trail.Import(t.Context(), new(memory), io.MultiReader(strings.NewReader(`{`+head+`}`), iotest.ErrReader(broken)))
@@ -229,7 +229,7 @@ func TestImportStops(t *testing.T) {
 
 func TestAppendIsAllOrNothing(t *testing.T) {
 	m := new(memory)
-	wantResult(t, trail.Append(t.Context(), m, ticks(1)[0], trail.Thought{ID: "b", Account: "0xA"}), "malformed bad-record")
+	wantResult(t, trail.Append(t.Context(), m, ticks(1)[0], trail.Thought{ID: "b", Account: "0xA"}), "malformed bad-trail-record")
 	if m.Size() != 0 {
 		t.Error("a part was written")
 	}

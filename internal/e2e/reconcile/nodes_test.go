@@ -189,8 +189,11 @@ func TestFaultyNodes(t *testing.T) {
 		"a log with no amount": {[]faultnode.Rule{faultnode.Edit("eth_getLogs", func(_ faultnode.Call, a *faultnode.Answer) {
 			a.Result = bytes.ReplaceAll(a.Result, fmt.Appendf(nil, "%064x", amount), nil)
 		})}, false, "unverified wrong-contract", "A:confirmed N:marked-paid"},
-		"claims 2^60 blocks": {[]faultnode.Rule{faultnode.Edit("eth_call", func(_ faultnode.Call, a *faultnode.Answer) {
-			a.Result = bytes.Replace(a.Result, fmt.Appendf(nil, "%064x%064x", 32, s.head()), fmt.Appendf(nil, "%064x%064x", 32, uint64(1)<<60), 1)
+		"contracts see a parent chain's block number": {[]faultnode.Rule{faultnode.Edit("eth_call", func(_ faultnode.Call, a *faultnode.Answer) {
+			a.Result = bytes.Replace(a.Result, fmt.Appendf(nil, "%064x%064x", 32, s.head()), fmt.Appendf(nil, "%064x%064x", 32, 1), 1)
+		})}, false, "verified", "A:confirmed N:confirmed"},
+		"claims 2^32 blocks": {[]faultnode.Rule{faultnode.Edit("eth_getBlockByNumber", func(_ faultnode.Call, a *faultnode.Answer) {
+			a.Set(map[string]string{"number": "0x100000000", "timestamp": "0xffffffff"})
 		})}, false, "unverified too-many-blocks", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -221,7 +224,7 @@ func TestManyReferencesFitTheSmallestRequest(t *testing.T) {
 	for i := range refs {
 		refs[i] = refOf(fmt.Sprint(i))
 	}
-	paid, err := s.source().Paid(t.Context(), s.journal.Shop, refs, s.head())
+	paid, err := s.source().Paid(t.Context(), s.journal.Shop, refs, time.Time{})
 	if err != nil || slices.Index(paid, true) != 249 || len(s.proxy.Calls("eth_call")) != 3 {
 		t.Errorf("%v, first paid %d, in %d calls", err, slices.Index(paid, true), len(s.proxy.Calls("eth_call")))
 	}
