@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/decision"
 	"github.com/anchorlog/anchorlog/internal/evidence"
 	"github.com/anchorlog/anchorlog/proof"
@@ -104,7 +103,7 @@ func (f *proveFlags) run(cmd *cobra.Command, args []string) error {
 	if !toFile || f.given("link") {
 		out.reportAside()
 	}
-	source, shop, closeSource, err := f.open(cmd, args)
+	source, shop, closeSource, err := openFileOrStore(cmd, &f.db, args)
 	if err != nil {
 		return err
 	}
@@ -138,24 +137,6 @@ func (o *output) reportAside() {
 	if !o.json {
 		o.stdout, o.colour = o.stderr, o.colour && isTerminal(o.stderr)
 	}
-}
-
-func (f *proveFlags) open(cmd *cobra.Command, args []string) (j chain.Journal, named chain.Address, closeIt func(), err error) {
-	if !f.db.given() {
-		file, in, err := openJournal(cmd, args[0])
-		if err != nil {
-			return nil, named, nil, err
-		}
-		return file, file.Shop(), func() { in.Close() }, nil
-	}
-	s, closeDB, err := f.db.open(cmd.Context())
-	if err != nil {
-		return nil, named, nil, err
-	}
-	if j, err = s.Snapshot(cmd.Context()); err != nil {
-		closeDB()
-	}
-	return j, named, closeDB, storeError(err)
 }
 
 func (f *proveFlags) prove(ctx context.Context, out *output, journal *proof.Journal) (evidence.Proof, error) {

@@ -70,7 +70,7 @@ func newTrailExportCommand() *cobra.Command {
 		Long:  "Write a journal's records, whole, to standard output as a JSON array. It asks no node, and verifies nothing.",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			journal, closeJournal, err := openTrailJournal(cmd, &db, args)
+			journal, _, closeJournal, err := openFileOrStore(cmd, &db, args)
 			if err != nil {
 				return err
 			}
@@ -87,24 +87,6 @@ func newTrailExportCommand() *cobra.Command {
 	}
 	db.add(cmd)
 	return cmd
-}
-
-func openTrailJournal(cmd *cobra.Command, db *dbFlags, args []string) (journal chain.Journal, closeJournal func(), err error) {
-	if db.given() == (len(args) == 1) {
-		return nil, nil, usageError("name a journal's file, or a database with --db")
-	}
-	if !db.given() {
-		file, in, err := openJournal(cmd, args[0])
-		return file, func() { in.Close() }, err
-	}
-	s, closeDB, err := db.open(cmd.Context())
-	if err != nil {
-		return nil, nil, err
-	}
-	if journal, err = s.Snapshot(cmd.Context()); err != nil {
-		closeDB()
-	}
-	return journal, closeDB, storeError(err)
 }
 
 // trailFlags name a journal, its chain, and a selection of its records.
@@ -173,15 +155,11 @@ func (f *trailFlags) run(cmd *cobra.Command, args []string, report func(*output,
 	if err := f.parse(); err != nil {
 		return err
 	}
-	source, closeJournal, err := openTrailJournal(cmd, &f.db, args)
+	source, shop, closeJournal, err := openFileOrStore(cmd, &f.db, args)
 	if err != nil {
 		return err
 	}
 	defer closeJournal()
-	var shop chain.Address
-	if file, ok := source.(*chain.File); ok {
-		shop = file.Shop()
-	}
 	out := newOutput(cmd)
 	verifier, err := f.node.verifier(out, shop)
 	if err != nil {
