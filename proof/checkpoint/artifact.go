@@ -142,7 +142,7 @@ func (s *section) Read(b []byte) (int, error) {
 }
 
 func unexpected(err error) error {
-	if err == io.EOF {
+	if err == io.EOF { //nolint:errorlint // only the bare value is an end; a wrapped one is a failure
 		return io.ErrUnexpectedEOF
 	}
 	return err

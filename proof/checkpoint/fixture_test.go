@@ -171,7 +171,7 @@ func (f *fixture) recommit(manifest []byte) {
 func (f *fixture) recommitArtifact(ciphertext []byte) {
 	m, digest := f.head.Manifest(), newMeter()
 	must(digest.Write(ciphertext))
-	m.Artifact = Artifact{must(f.storage.Put(context.Background(), bytes.NewReader(ciphertext))), digest.size, sumOf(digest.hash)}
+	m.Artifact = Artifact{must(f.storage.Put(context.Background(), bytes.NewReader(ciphertext))), digest.size, digest.sum()}
 	f.recommit(must(m.encode()))
 }
 

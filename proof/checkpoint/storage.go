@@ -2,10 +2,7 @@ package checkpoint
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"hash"
 	"io"
 	"io/fs"
 	"time"
@@ -113,7 +110,7 @@ func (d *download) Close() error {
 // failure says why the object could not be read. Whatever a storage answers, that is never a mismatch.
 func (d *download) failure() error {
 	switch cause := context.Cause(d.ctx); {
-	case d.err == nil || d.err == io.EOF:
+	case d.err == nil || d.err == io.EOF: //nolint:errorlint // a wrapped EOF is a lost connection
 		return nil
 	case errors.Is(cause, errSlow):
 		return proof.Unverified.Errorf("storage-slow", "reading %q: %w", d.locator, cause)
@@ -126,21 +123,6 @@ func (d *download) failure() error {
 	}
 	// Not wrapped: a verdict inside a storage's error must not show through.
 	return proof.Unverified.Errorf("storage-failed", "reading %q: %s", d.locator, d.err.Error())
-}
-
-// meter hashes and counts what is written to it.
-type meter struct {
-	hash hash.Hash
-	size int64
-}
-
-func newMeter() *meter { return &meter{hash: sha256.New()} }
-
-func (m *meter) Write(b []byte) (int, error) {
-	if m.size += int64(len(b)); m.size > maxArtifactSize {
-		return 0, fmt.Errorf("the artifact is over the limit of %d GiB", maxArtifactSize>>30)
-	}
-	return m.hash.Write(b)
 }
 
 // cancellable stops reading when its context ends.

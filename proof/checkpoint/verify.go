@@ -259,7 +259,7 @@ func (v *Verifier) checkArtifact(ctx context.Context, r *Result, m Manifest, kee
 		err = copied.err
 	case object.size < want.Size:
 		err = incomplete(want.Locator)
-	case object.size > want.Size || sumOf(digest.hash) != want.SHA256:
+	case object.size > want.Size || digest.sum() != want.SHA256:
 		err = proof.Mismatch.Errorf("artifact-changed", "the artifact does not have the digest that the manifest names")
 	}
 	if r.add("artifact", err) && len(v.keys) > 0 {

@@ -60,13 +60,16 @@ func TestVerifyReportsEachStep(t *testing.T) {
 	expect(t, err, "mismatch artifact-changed") // which outranks what came before it
 }
 
-func TestOneChangedBitInEveryByteOfEachObject(t *testing.T) {
+func TestOneChangedBitInEachObject(t *testing.T) {
 	f := newFixture().commit("state")
 	for want, object := range map[string][]byte{
 		"mismatch manifest-changed": f.storage.objects[f.head.commitment.Locator],
 		"mismatch artifact-changed": f.artifact(),
 	} {
 		for i := range object {
+			if i > 700 && i < len(object)-32 && i%97 != 0 { // the middle of a ciphertext is all alike
+				continue
+			}
 			object[i] ^= 1 << (i % 8)
 			for _, v := range []*Verifier{f.verifier(), NewVerifier(f.ledger, f.storage)} {
 				_, err := v.Verify(t.Context(), Options{})

@@ -118,7 +118,7 @@ func (w *Writer) seal(ctx context.Context, workflow Workflow, parent merkle.Hash
 	if err != nil {
 		return m, s, fmt.Errorf("storing the artifact: %w", err)
 	}
-	m.Artifact = Artifact{locator, meter.size, sumOf(meter.hash)}
+	m.Artifact = Artifact{locator, meter.size, meter.sum()}
 	m.StateHash, m.ContextHash = sumOf(plain.state), sumOf(plain.context)
 	text, err := m.encode()
 	if err != nil {
@@ -140,7 +140,7 @@ func store(ctx context.Context, s Storage, r io.Reader) (string, error) {
 	u := &upload{r: cancellable{ctx, r}}
 	locator, err := s.Put(ctx, u)
 	switch readErr := u.finish(); {
-	case readErr != nil && readErr != io.EOF:
+	case readErr != nil && readErr != io.EOF: //nolint:errorlint // a wrapped EOF is a failure to read the state
 		return "", readErr
 	case err != nil:
 		return "", err

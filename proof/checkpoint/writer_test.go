@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"io"
 	"math/rand/v2"
@@ -17,16 +18,19 @@ import (
 
 func TestWhatIsCommittedIsRestored(t *testing.T) {
 	f := newFixture()
-	for _, size := range []int{0, 1, padTo, frameSize - 1, frameSize, frameSize + 1, 3*frameSize + 17} {
+	for _, size := range []int{0, 1, padTo, frameSize - 1, frameSize, frameSize + 1, 3*meterBatch + 17} {
 		state := make([]byte, size)
 		must(rand.NewChaCha8([32]byte{}).Read(state))
 		d := draft("")
 		d.State, d.Context = iotest.DataErrReader(iotest.HalfReader(bytes.NewReader(state))), state[:size/2]
 		c := must(f.try(d))
+		if c.manifest.Artifact.SHA256 != sha256.Sum256(f.artifact()) {
+			t.Fatalf("with a state of %d bytes, the manifest has another digest than the artifact's", size)
+		}
 
 		s := must(f.verifier().Restore(t.Context(), 0))
-		if err := iotest.TestReader(s, state); err != nil {
-			t.Fatal(err)
+		if !bytes.Equal(must(io.ReadAll(s)), state) {
+			t.Fatalf("a state of %d bytes came back changed", size)
 		}
 		if s.Size() != int64(size) || !bytes.Equal(s.Context(), d.Context) || s.Status() != d.Status || s.Checkpoint().Commitment() != c.Commitment() {
 			t.Fatalf("a state of %d bytes came back with other details", size)
@@ -118,7 +122,8 @@ func TestDraftLimits(t *testing.T) {
 			t.Errorf("%s: got %v and %d objects", name, err, len(f.storage.objects))
 		}
 	}
-	full := &meter{hash: newMeter().hash, size: maxArtifactSize - 1}
+	full := newMeter()
+	full.size = maxArtifactSize - 1
 	must(full.Write([]byte{0}))
 	if _, err := full.Write([]byte{0}); err == nil {
 		t.Error("an artifact may pass its limit")

@@ -54,13 +54,16 @@ func TestFolder(t *testing.T) {
 func TestIPFSOnKubo(t *testing.T) {
 	api, gateway := os.Getenv("ANCHORLOG_TEST_IPFS_API"), os.Getenv("ANCHORLOG_TEST_IPFS_GATEWAY")
 	testenv.Need(t, api != "" && gateway != "", "needs an offline Kubo in $ANCHORLOG_TEST_IPFS_API and $ANCHORLOG_TEST_IPFS_GATEWAY")
-	kubo := func(command string) {
+	kubo := func(command string) []byte {
 		t.Helper()
-		resp := must(http.Post(api+"/api/v0/"+command, "", nil))
+		resp, err := http.Post(api+"/api/v0/"+command, "", nil)
+		is(t, err, nil)
 		defer resp.Body.Close()
-		if answer := must(io.ReadAll(resp.Body)); resp.StatusCode != http.StatusOK {
+		answer := must(io.ReadAll(resp.Body))
+		if resp.StatusCode != http.StatusOK {
 			t.Fatalf("%s: %s", command, answer)
 		}
+		return answer
 	}
 	w := newWorld(t, sharedChain)
 	direct := must(ipfs.New(ipfs.Config{Gateway: gateway, API: api}))
@@ -97,12 +100,8 @@ func TestIPFSOnKubo(t *testing.T) {
 	w.storage = direct
 	artifact := strings.TrimPrefix(w.head.Manifest().Artifact.Locator, "ipfs://")
 	kubo("pin/rm?arg=" + artifact)
-	resp := must(http.Post(api+"/api/v0/refs?arg="+artifact, "", nil))
-	defer resp.Body.Close()
 	var block struct{ Ref string }
-	for blocks, i := json.NewDecoder(resp.Body), 0; i < 3; i++ {
-		is(t, blocks.Decode(&block), nil)
-	}
+	is(t, json.Unmarshal(bytes.Split(kubo("refs?arg="+artifact), []byte("\n"))[2], &block), nil)
 	kubo("block/rm?arg=" + block.Ref)
 	w.expectBoth("unverified storage-failed", "")
 
