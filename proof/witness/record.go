@@ -63,7 +63,7 @@ func (s stamp) MarshalText() ([]byte, error) { return []byte(s.text), nil }
 
 func (s *stamp) UnmarshalText(text []byte) error {
 	s.text = string(text)
-	return s.time.UnmarshalText(text)
+	return s.time.UnmarshalText(bytes.Replace(text, []byte(" "), []byte("T"), 1)) // RFC 3339 allows either, and Python writes both
 }
 
 func parseRecord(data []byte) (*record, error) {

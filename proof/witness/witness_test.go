@@ -330,7 +330,7 @@ func TestSavingKeepsLinkAndMode(t *testing.T) {
 		t.Skip("links need a privilege there")
 	}
 	s := newScene(t)
-	s.write(s.embcoRecord("2026-11-03T10:00:00Z"))
+	s.write(s.embcoRecord("2026-11-03 10:00:00Z"))
 	target := s.Path
 	s.Path = filepath.Join(t.TempDir(), "link.json")
 	if err := os.Symlink(target, s.Path); err != nil {
