@@ -8,15 +8,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/anchorlog/anchorlog/chain"
+	"github.com/anchorlog/anchorlog/internal/spool"
 	"github.com/anchorlog/anchorlog/proof"
 )
 
 // An input is a file that the user named, or standard input. Reading it shows progress.
 type input struct {
-	file     *os.File
+	file interface {
+		io.ReadSeekCloser
+		io.ReaderAt
+		Stat() (os.FileInfo, error)
+	}
 	regular  bool
 	progress *progress
-	spool    string // the temporary copy of a pipe
 }
 
 // openInput opens a file, or "-", to be read once. Close it.
@@ -52,15 +56,11 @@ func openSeekable(cmd *cobra.Command, name string) (*input, error) {
 		return in, err
 	}
 	defer in.Close()
-	file, err := os.CreateTemp("", "anchorlog-")
+	file, err := spool.New()
 	if err != nil {
 		return nil, err
 	}
-	// Where the system allows it, the copy has no name, and so is gone even after a kill.
 	spooled := &input{file: file, regular: true, progress: new(progress)}
-	if os.Remove(file.Name()) != nil {
-		spooled.spool = file.Name()
-	}
 	if _, err = io.CopyBuffer(struct{ io.Writer }{file}, in, make([]byte, 1<<20)); err == nil {
 		_, err = file.Seek(0, io.SeekStart)
 	}
@@ -102,9 +102,5 @@ func (in *input) Seek(offset int64, whence int) (int64, error) { return in.file.
 
 func (in *input) Close() error {
 	in.progress.finish()
-	err := in.file.Close()
-	if in.spool != "" {
-		os.Remove(in.spool)
-	}
-	return err
+	return in.file.Close()
 }
