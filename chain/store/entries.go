@@ -17,8 +17,11 @@ const (
 	firstPageRows = 8
 	maxPageRows   = 1024
 	maxPageBytes  = 4 << 20
+)
 
+const (
 	sessionKind = "SESSION"
+	inRange     = " AND id BETWEEN ? AND ?"
 )
 
 // Entries implements chain.Journal.
@@ -60,11 +63,11 @@ func (s *snapshot) page(ctx context.Context, q chain.Query, from, to uint64, lim
 	}
 	// In a run of entries, all but the first find their previous hash in the page.
 	previous := fmt.Sprintf("(SELECT entry_hash FROM %s AND id < e.id ORDER BY id DESC LIMIT 1)", s.journal.rows())
-	if filter == "" {
+	if filter == inRange {
 		previous = fmt.Sprintf("CASE WHEN id = ? THEN %s END", previous)
 		args = append(args, s.id(from))
 	}
-	text := fmt.Sprintf("SELECT %s, %s FROM (SELECT %[1]s FROM %[3]s%s AND id BETWEEN ? AND ?) e ORDER BY id LIMIT %d",
+	text := fmt.Sprintf("SELECT %s, %s FROM (SELECT %[1]s FROM %[3]s%s) e ORDER BY id LIMIT %d",
 		entryColumns, previous, s.journal.rows(), filter, limit)
 
 	bytes := 0
@@ -79,9 +82,9 @@ func (s *snapshot) page(ctx context.Context, q chain.Query, from, to uint64, lim
 		switch {
 		case r.Number < expected || r.Number > to || s.id(r.Number) != id:
 			return fmt.Errorf("%w: row %d was put between two entries", ErrDamaged, id)
-		case filter == "" && r.Number != expected:
+		case filter == inRange && r.Number != expected:
 			return missing(expected)
-		case filter == "" && len(page) > 0:
+		case filter == inRange && len(page) > 0:
 			r.Previous = page[len(page)-1].Hash
 		}
 		page = append(page, r)
@@ -95,14 +98,14 @@ func (s *snapshot) page(ctx context.Context, q chain.Query, from, to uint64, lim
 		return nil, 0, err
 	case len(page) == limit || bytes > maxPageBytes:
 		return page, page[len(page)-1].Number + 1, nil
-	case filter == "" && from+uint64(len(page)) <= to:
+	case filter == inRange && from+uint64(len(page)) <= to:
 		return nil, 0, missing(from + uint64(len(page)))
 	}
 	return page, to + 1, nil
 }
 
-// filter lets the database use the index of the most telling field alone. SQLite keeps no statistics unless
-// asked to, and might else walk all the entries of a kind to find one invoice's.
+// filter returns a query's conditions, the last of which is inRange. Only the most telling field may use its
+// index: SQLite keeps no statistics unless asked to, and might walk a whole kind to find one invoice.
 func (s *snapshot) filter(q chain.Query, sessionsIndexed bool) (text string, args []any) {
 	add := func(column, unindexed string, value any) {
 		if text != "" {
@@ -112,11 +115,12 @@ func (s *snapshot) filter(q chain.Query, sessionsIndexed bool) (text string, arg
 	}
 	switch {
 	case sessionsIndexed:
-		return " AND id IN (SELECT id FROM anchorlog_sessions WHERE journal = ? AND digest = ?)",
+		// With the range outside the brackets, SQLite would walk all of it.
+		return " AND id IN (SELECT id FROM anchorlog_sessions WHERE journal = ? AND digest = ?" + inRange + ")",
 			[]any{s.journal.id, sessionDigest(*q.Session)}
 	case q.Session != nil:
 		add("kind", "", sessionKind)
-		return text, args
+		return text + inRange, args
 	}
 	if q.Invoice != nil {
 		add("invoice", "", *q.Invoice)
@@ -127,7 +131,7 @@ func (s *snapshot) filter(q chain.Query, sessionsIndexed bool) (text string, arg
 	if q.Kind != "" {
 		add("kind", " || ''", q.Kind)
 	}
-	return text, args
+	return text + inRange, args
 }
 
 // sessionDigest stands for a session's id, which can be any text of any length, in the index.

@@ -9,8 +9,11 @@ import (
 	"github.com/anchorlog/anchorlog/chain"
 )
 
-// Past this many bytes of bodies, later writes wait for the next commit.
-const maxGroupBytes = 16 << 20
+// Past either of these, later writes wait for the next commit.
+const (
+	maxGroupBytes  = 16 << 20
+	maxGroupRounds = 8 // or writers that fail and come straight back could put the commit off for ever
+)
 
 // A group is the writes that share a commit. A goroutine of its own runs the transaction and lends it to each
 // member in turn, so that build runs on its caller's goroutine, and any member can leave without the others.
@@ -172,9 +175,9 @@ func (s *Store) commit(g *group) error {
 	if err := t.lock(known); err != nil {
 		return err
 	}
-	for {
+	for round := 1; ; round++ {
 		runtime.Gosched() // writers whom the last commit released are about to join
-		waiting := s.next(g, t.bytes > maxGroupBytes)
+		waiting := s.next(g, t.bytes > maxGroupBytes || round >= maxGroupRounds)
 		if len(waiting) == 0 {
 			break
 		}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -144,11 +145,21 @@ func parseLine(text []byte) (draft chain.Draft, key string, err error) {
 	}
 	draft = chain.Draft{Kind: line.Kind, Body: line.Body, Invoice: line.Invoice, Run: line.Run}
 	if line.At != nil {
-		// The zero time is what an unset field prints as, and would be taken for now.
-		if draft.At, err = time.Parse(time.RFC3339, *line.At); err != nil || draft.At.IsZero() {
+		// The zero time is also what an unset field prints as, and would be taken for now.
+		if draft.At = parseLineTime(*line.At); draft.At.IsZero() {
 			return draft, "", malformedLine(jsonfile.Errorf(jsonfile.WrongType,
 				`"at" is %.40q, not a time with an offset, such as 2026-11-02T08:00:00Z`, *line.At))
 		}
 	}
 	return draft, line.Key, nil
+}
+
+// parseLineTime also takes the space of Python's str and the offset of strftime's %z. Else it returns zero.
+func parseLineTime(text string) time.Time {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+		if at, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
+			return at
+		}
+	}
+	return time.Time{}
 }

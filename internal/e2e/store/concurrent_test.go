@@ -97,6 +97,26 @@ func TestCancelStopsAWaitingWriter(t *testing.T) {
 	})
 }
 
+func TestFailingWritersDoNotHoldUpACommit(t *testing.T) {
+	s := storetest.New(t)
+	ctx, stop := context.WithCancel(t.Context())
+	var failing sync.WaitGroup
+	defer failing.Wait()
+	defer stop()
+	for range 8 {
+		failing.Go(func() {
+			for ctx.Err() == nil {
+				_, _ = s.Write(ctx, "", func(chain.Batch) error { time.Sleep(time.Millisecond); return errors.New("no") })
+			}
+		})
+	}
+	patience, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	for range 3 {
+		must(s.Append(patience, note(1)))
+	}
+}
+
 // With a rollback journal a writer shuts readers out, and a new connection would not wait.
 func TestReaderWaitsForAWriter(t *testing.T) {
 	d := storetest.SQLite(t)
