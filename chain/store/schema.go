@@ -26,13 +26,6 @@ type journal struct {
 
 func (j journal) registered() bool { return j.id != 0 }
 
-func (j journal) table() string {
-	if j.embco {
-		return "entries"
-	}
-	return "anchorlog_entries"
-}
-
 // rows is the FROM and the start of the WHERE of a query for the journal's entries.
 func (j journal) rows() string {
 	if j.embco {

@@ -85,7 +85,7 @@ func (r *Recorder) Open(ctx context.Context, why string) (context.Context, *Sess
 }
 
 // From returns the session of a context that came from [Recorder.Run] or [Recorder.Open], or nil.
-// It lets a tool choose.
+// It lets a tool choose. On nil, Choose and Call return [ErrNoSession].
 func From(ctx context.Context) *Session {
 	s, _ := ctx.Value(sessionKey{}).(*Session)
 	return s

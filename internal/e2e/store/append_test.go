@@ -48,7 +48,8 @@ func TestSnapshotStaysAsItWas(t *testing.T) {
 		s := must(store.Open(t.Context(), db, p.Dialect, p.name))
 		want := must(s.Append(t.Context(), drafts(1, 50)...))
 		head, snapshot := must(s.Head(t.Context())), must(s.Snapshot(t.Context()))
-		for range snapshot.Entries(t.Context(), chain.Query{}) {
+		for _, err := range snapshot.Entries(t.Context(), chain.Query{}) {
+			equal(t, "error", err, nil)
 			must(s.Append(t.Context(), drafts(2, 25)...))
 		}
 		checkLookups(t, snapshot, want)
