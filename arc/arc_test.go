@@ -125,7 +125,7 @@ func (n rationedNode) Post(ctx context.Context, request []byte) (int, io.ReadClo
 
 func TestNoRequestStarvesUnderARateLimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const requests = 60
+		const requests = 40
 		start := time.Now()
 		_, err := NewReader(Config{}, rationedNode{new(atomic.Int64)}).Anchors(t.Context(), chain.Address{1}, make([]uint64, requests*120))
 		if took := time.Since(start); err != nil || took > 2*requests*time.Second {

@@ -61,7 +61,7 @@ func (c httpCaller) Post(ctx context.Context, body []byte) (int, io.ReadCloser, 
 		request.Header.Set("Content-Type", "application/json")
 		request.Header.Set("User-Agent", "anchorlog")
 		var response *http.Response
-		if response, err = httpClient.Do(request); err == nil { //nolint:bodyclose // the reader closes it
+		if response, err = httpClient.Do(request); err == nil {
 			return response.StatusCode, response.Body, nil
 		}
 	}

@@ -142,7 +142,16 @@ func (a *Anchorer) caughtUp(ctx context.Context) (state, error) {
 	if err != nil {
 		return state{}, err
 	}
-	return a.read(ctx, func(tip proof.Tip) bool { return tip.Block >= head.Number })
+	network, err := a.reader.Network(ctx)
+	if err != nil {
+		return state{}, err
+	}
+	return a.read(ctx, func(tip proof.Tip) bool {
+		if network.Name == "" { // on some rollups a contract sees the parent chain's block number
+			return !tip.Time.Before(head.Time)
+		}
+		return tip.Block >= head.Number // Arc's times repeat
+	})
 }
 
 // look returns a state with at least so many anchors, and the journal's head if it extends the last.

@@ -1,6 +1,7 @@
 package anchorer_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -122,12 +123,23 @@ func TestAForkCannotSlipInBetween(t *testing.T) {
 }
 
 func TestALateBackendCannotHideTheLastAnchor(t *testing.T) {
-	r := newRig(t, arctest.Config{})
-	before, _ := r.chain.Head()
+	for _, config := range []arctest.Config{{}, {ChainID: 10}} {
+		r := newRig(t, config)
+		before, _ := r.chain.Head()
+		must(r.with(r.wallet(), note(r.store, "a")).Anchor(t.Context()))
+		r.proxy.Set(faultnode.On("eth_call", faultnode.First(4, faultnode.Behind(before))))
+		_, err := r.with(r.wallet(), note(storetest.New(t), "X", "Y")).Anchor(t.Context())
+		r.wantCode(err, "fork")
+		r.wantSizes("[1]")
+	}
+}
+
+func TestARollupWhoseContractsSeeOtherBlockNumbers(t *testing.T) {
+	r := newRig(t, arctest.Config{ChainID: 42161})
+	r.proxy.Set(faultnode.Edit("eth_getBlockByNumber", func(_ faultnode.Call, a *faultnode.Answer) {
+		a.Result = bytes.Replace(a.Result, []byte(`"number":"0x`), []byte(`"number":"0xffff`), 1)
+	}))
 	must(r.with(r.wallet(), note(r.store, "a")).Anchor(t.Context()))
-	r.proxy.Set(faultnode.On("eth_call", faultnode.First(4, faultnode.Behind(before))))
-	_, err := r.with(r.wallet(), note(storetest.New(t), "X", "Y")).Anchor(t.Context())
-	r.wantCode(err, "fork")
 	r.wantSizes("[1]")
 }
 

@@ -242,7 +242,7 @@ func TestKeysAreNotPrinted(t *testing.T) {
 	}
 	_, err := anchorer.ParseKey(digits + "z")
 	wallet := anchorer.NewWallet(nil, signer)
-	if text := fmt.Sprintf("%v %+v %#v %+v %v", signer, signer, signer, wallet, err); err == nil || strings.Contains(text, digits[:16]) || strings.Contains(text, key.D.String()) {
+	if text := fmt.Sprintf("%v %+v %#v %+v %v", signer, signer, signer, wallet, err); err == nil || strings.Contains(text, digits[:16]) || strings.Contains(text, new(big.Int).SetBytes(crypto.FromECDSA(key)).String()) {
 		t.Errorf("printed %s", text)
 	}
 }
