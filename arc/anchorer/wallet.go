@@ -94,12 +94,12 @@ func (w *Wallet) send(ctx context.Context, c call) (rpc.Hash, error) {
 		s.patience = 10 * time.Second
 	}
 
-	for start := time.Now(); ; {
+	for start, tries := time.Now(), 1; ; tries++ {
 		tx, err := s.attempt(ctx, time.Since(start) > s.patience)
 		if !errors.Is(err, errNonceTaken) {
 			return tx, err
 		}
-		if time.Since(start) > rounds*s.patience {
+		if tries > rounds && time.Since(start) > rounds*s.patience {
 			return rpc.Hash{}, proof.Unverified.Errorf("wallet-busy", "other transactions of %s keep waiting in the pool, and may be another sender's, so they were not replaced", w.Address())
 		}
 		if err := s.pause(ctx); err != nil {
