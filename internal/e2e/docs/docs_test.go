@@ -58,7 +58,8 @@ func TestGoSnippetsAreCompiled(t *testing.T) {
 func TestLinksResolve(t *testing.T) {
 	pages := read(t, ".md")
 	for name, text := range pages {
-		for _, link := range matches(`\]\(([^):#]*)(?:#([^)]*))?\)`, text) {
+		prose := regexp.MustCompile("(?s)```.*?```").ReplaceAllString(text, "")
+		for _, link := range matches(`\]\(([^):#]*)(?:#([^)]*))?\)`, prose) {
 			target := name
 			if link[1] != "" {
 				target = path.Join(path.Dir(name), link[1])
