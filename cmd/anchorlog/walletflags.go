@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -136,6 +137,19 @@ func readSecretFile(flag, path string) (text []byte, err error) {
 	return text, nil
 }
 
+// tooCostly finds the parameters with which deriving the key would exhaust memory or never end.
+// It decodes as go-ethereum does, so that both see the same ones.
+func tooCostly(file []byte) bool {
+	var key struct{ Crypto keystore.CryptoJSON }
+	_ = json.Unmarshal(file, &key) // decrypting reports a damaged file
+	get := func(name string) float64 {
+		value, _ := key.Crypto.KDFParams[name].(float64)
+		return value
+	}
+	const usual = keystore.StandardScryptN
+	return get("n")*get("r")*get("p") > 16*usual*8 || get("c") > 16*usual || get("dklen") > 16*32
+}
+
 func decryptKey(file []byte, password string) (signer anchorer.Signer, err error) {
 	notKeystore := proof.Malformed.Errorf("bad-key", "the file given to --keystore is not an encrypted key file")
 	defer func() {
@@ -143,6 +157,9 @@ func decryptKey(file []byte, password string) (signer anchorer.Signer, err error
 			signer, err = nil, notKeystore
 		}
 	}()
+	if tooCostly(file) {
+		return nil, proof.Malformed.Errorf("bad-key", "the keystore asks for over 16 times the usual work to derive its key")
+	}
 	key, err := keystore.DecryptKey(file, password)
 	switch {
 	case errors.Is(err, keystore.ErrDecrypt):
