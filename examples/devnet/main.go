@@ -1,4 +1,5 @@
-// Devnet keeps up a chain with an agent's anchored journal, and prints commands to try on it.
+// Devnet keeps up a chain with an agent's anchored journal, and the audit page for that chain. It
+// prints commands to try, and a link to open.
 package main
 
 import (
@@ -11,15 +12,21 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"github.com/anchorlog/anchorlog/arc/arctest"
+	"github.com/anchorlog/anchorlog/chain"
+	"github.com/anchorlog/anchorlog/decision"
 	"github.com/anchorlog/anchorlog/examples/internal/demo"
+	"github.com/anchorlog/anchorlog/internal/page"
+	"github.com/anchorlog/anchorlog/internal/page/view"
+	"github.com/anchorlog/anchorlog/proof"
 )
 
 func main() {
 	listen := flag.String("listen", "", "the node's `address` (default a free port on 127.0.0.1)")
 	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if err := run(ctx, *listen, os.Stdout); err != nil {
 		log.Fatal(err)
@@ -36,9 +43,15 @@ In another terminal, from the checkout:
   anchorlog audit journal.json --shop %[3]s --decisions
   anchorlog prove journal.json --invoice %[4]s --out decision.json
   anchorlog check-proof decision.json --shop %[3]s --payment
-  anchorlog arc-proof decision.json
+  anchorlog arc-proof decision.json --ask
   anchorlog reconcile journal.json --shop %[3]s
   anchorlog witness --journal journal.json --shop %[3]s
+`
+
+const links = `It is at %s, where you can open %s.
+This link holds the proof of the decision on %s, and opens there:
+
+%s
 `
 
 func run(ctx context.Context, listen string, out io.Writer) error {
@@ -56,11 +69,46 @@ func run(ctx context.Context, listen string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	defer file.Close()
 	shop, err := demo.Run(ctx, evm, dir, file)
-	if err := errors.Join(err, file.Close()); err != nil {
+	if err != nil {
 		return err
 	}
 	fmt.Fprintf(out, commands, evm.URL, dir, shop, demo.Invoice)
-	<-ctx.Done()
-	return nil
+
+	fmt.Fprintln(out, "\nCompiling the audit page…")
+	site, err := page.Build(ctx, view.Site{Network: "Local devnet", ChainID: evm.ChainID, Contract: evm.Contract, Verifier: evm.Verifier, Nodes: []string{evm.URL}})
+	if err != nil {
+		return err
+	}
+	pageURL, stop, err := site.Serve(0)
+	if err != nil {
+		return err
+	}
+	link, err := linkToDecision(ctx, proof.NewVerifier(evm.Reader(), shop), file, pageURL)
+	if err == nil {
+		fmt.Fprintf(out, links, pageURL, file.Name(), demo.Invoice, link)
+		<-ctx.Done()
+	}
+	return errors.Join(err, stop())
+}
+
+func linkToDecision(ctx context.Context, verifier *proof.Verifier, download io.ReaderAt, pageURL string) (string, error) {
+	file, err := chain.Open(ctx, download)
+	if err != nil {
+		return "", err
+	}
+	journal, err := verifier.Open(ctx, file)
+	if err != nil {
+		return "", err
+	}
+	ids, err := decision.Find(ctx, journal, demo.Invoice)
+	if err != nil {
+		return "", err
+	}
+	p, err := decision.Prove(ctx, journal, ids[0])
+	if err != nil {
+		return "", err
+	}
+	return p.Link(pageURL)
 }

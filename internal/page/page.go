@@ -98,8 +98,9 @@ func compile(ctx context.Context, dir string) ([]byte, error) {
 
 // Write saves the site in dir, which it makes if need be. It replaces the files of an earlier build, and no others.
 func (f Files) Write(dir string) error {
+	names := slices.Sorted(maps.Keys(f)) // the program is first, so a folder left half written is known as ours
 	if _, err := os.Stat(filepath.Join(dir, program)); errors.Is(err, fs.ErrNotExist) {
-		for _, name := range slices.Sorted(maps.Keys(f)) {
+		for _, name := range names {
 			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
 				return fmt.Errorf("%s holds a %s that is no part of an audit page: choose an empty folder", dir, name)
 			}
@@ -108,8 +109,7 @@ func (f Files) Write(dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	// The program goes first, so that a folder that was left half written is known as ours.
-	for _, name := range append([]string{program}, slices.DeleteFunc(slices.Collect(maps.Keys(f)), func(name string) bool { return name == program })...) {
+	for _, name := range names {
 		if err := os.WriteFile(filepath.Join(dir, name), f[name], 0o644); err != nil {
 			return err
 		}

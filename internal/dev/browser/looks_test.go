@@ -97,7 +97,7 @@ func TestEveryScreenFitsAndIsLegible(t *testing.T) {
 	b.contract("accepts")
 	b.submit("#expected", j.Shop.String())
 	b.contract("accepts")
-	b.do(chromedp.EmulateViewport(1000, 800))
+	b.do(chromedp.EmulateViewport(1060, 826))
 	b.keep("page.png", chromedp.CaptureScreenshot())
 }
 

@@ -76,7 +76,7 @@ func TestDecisionVerdictsAsFileAndLink(t *testing.T) {
 			b.ends(c.verdict, c.code)
 			b.contract(c.contract)
 			if c.verdict != proof.Verified {
-				b.hides(".verified", "#share", ".topic-choice")
+				b.hides(".verified", "#share", ".topic-choice", `:has([data-state="partial"]) #repeat`)
 				if text := b.text("#contract"); strings.Contains(text, "Verified") {
 					t.Errorf("the contract's answer reads as a pass: %s", text)
 				}

@@ -23,8 +23,8 @@ type Decision struct {
 
 // Decision returns the journal's decision with that [Row.Number], and for 0 that of a lone proof.
 func (c *Check) Decision(ctx context.Context, number int) (*Decision, error) {
-	if number == 0 && c.lone != nil {
-		return c.lone, nil
+	if lone := c.evidence.proof.Decision; number == 0 && lone != nil && c.nodes != nil {
+		return &Decision{c.Report, lone, c.nodes.reader}, nil
 	}
 	results, err := c.results(ctx)
 	if err != nil {
@@ -78,7 +78,7 @@ func (d *Decision) Ask(ctx context.Context) Contract {
 		manifest = slices.IndexFunc(d.proof.Proofs, func(p proof.Proof) bool { return p.Entry.Kind == "MANIFEST" })
 	}
 	switch {
-	case ofNode(verdict.Code) || verdict.Next == otherNetwork:
+	case ofNode(verdict.Code) || adviceByCode[verdict.Code] == otherNetwork:
 		return Contract{State: "silent", Why: "It was not asked, because the chain could not be read."}
 	case verdict.Code == "wrong-shop":
 		return Contract{State: "silent", Why: "It was not asked: it would answer for any shop that the proof names."}

@@ -14,6 +14,8 @@ type Verdict struct {
 	// Message is an error's: it starts in lower case, and has no full stop.
 	Message string `json:"message"`
 	Next    string `json:"next"`
+	// Retry is set if the same check may end otherwise later.
+	Retry bool `json:"retry"`
 }
 
 func judge(err error, success string) *Verdict {
@@ -25,7 +27,8 @@ func judge(err error, success string) *Verdict {
 	if ofNode(fault.Code) {
 		next = "Nothing is proved either way. Check your connection and try again, or choose another node below."
 	}
-	return &Verdict{fault.Verdict, fault.Code, fault.Message, cmp.Or(next, adviceByVerdict[fault.Verdict])}
+	retry := fault.Verdict == proof.Unverified && (adviceByCode[fault.Code] == "" || next == afterAnchor)
+	return &Verdict{fault.Verdict, fault.Code, fault.Message, cmp.Or(next, adviceByVerdict[fault.Verdict]), retry}
 }
 
 func ofNode(code string) bool { return strings.HasPrefix(code, "node") }
@@ -44,7 +47,7 @@ const (
 
 var adviceByCode = map[string]string{
 	"bad-address":    "Copy the address again from the business's own message, or empty the field.",
-	"bad-link":       "Mail and chat programs often cut long links. If it fails again, ask the sender for a file.",
+	"bad-link":       "Ask the sender to save the proof as a file and send that, since mail and chat programs often cut long links.",
 	"bad-node-url":   "Correct the node's URL below, or empty the field to use this site's node.",
 	"beyond-anchors": afterAnchor,
 	"file-changed":   "Choose the file again.",

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/decision"
@@ -27,6 +28,7 @@ type Report struct {
 	Expected string `json:"expected"`
 	// Asked has the hosts of the nodes that were contacted.
 	Asked   []string     `json:"asked"`
+	Checked string       `json:"checked"`
 	Journal *Journal     `json:"journal"`
 	Story   *story.Story `json:"story"`
 }
@@ -71,12 +73,11 @@ type Check struct {
 	evidence *Evidence
 	nodes    *nodes
 	journal  *proof.Journal // only if the audit is verified
-	lone     *Decision      // only for a decision's proof
 }
 
 // Check holds the evidence against the anchors. If trust names no shop, the one in the evidence is used.
 func (e *Evidence) Check(ctx context.Context, trust Trust, post Post) *Check {
-	c := &Check{evidence: e}
+	c := &Check{Report: Report{Checked: story.Time(time.Now())}, evidence: e}
 	if e.err != nil {
 		c.Report.Verdict = judge(e.err, "")
 		return c
@@ -121,5 +122,4 @@ func (c *Check) checkProof(ctx context.Context, v *proof.Verifier) {
 		return
 	}
 	c.Report.Verdict = judge(err, "this decision was anchored on the chain and is unchanged, and no entry that it lists is missing")
-	c.lone = &Decision{Report: c.Report, proof: p.Decision, reader: c.nodes.reader}
 }

@@ -39,7 +39,8 @@ export function showContract(contract, site) {
     answer?.answer && el("p.muted", "In its words: ", el("q", clip(answer.answer, 300))),
   ] : [])).dataset.state = answer?.state ?? "";
   byID("contradiction").hidden = answer?.state !== "contradicts";
-  fill("repeat", ...(answer && answer.input ? repeat(answer.input, site) : []));
+  // For a forgery whose MANIFEST is whole, the steps would lead the reader to a pass.
+  fill("repeat", ...(answer?.input && answer.state !== "partial" ? repeat(answer.input, site) : []));
 }
 
 /** @param {string} value @param {Site} site */
@@ -50,7 +51,7 @@ function repeat(value, site) {
   const explorer = site.verifier_url && Object.assign(el("a", site.verifier_url), { href: site.verifier_url, target: "_blank", rel: "noopener" });
   return [
     el("h2", "Ask the contract yourself"),
-    el("p", "You need not trust this page. DecisionVerifier, a contract on the chain, checks the MANIFEST by itself, though not the other entries. It needs no wallet."),
+    el("p", "DecisionVerifier, a contract on the chain, can check the MANIFEST without this page. That is the entry that sums the decision up; the contract does not see the others. You need no wallet."),
     el("ol",
       explorer ? el("li", "Open it in the explorer: ", explorer) : el("li", "Open ", el("code", site.verifier), " in an explorer for this chain, and go to “Read contract”."),
       el("li", "Paste the value below into ", el("code", "verify"), ", and press Read."),

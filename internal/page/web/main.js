@@ -47,12 +47,12 @@ function showFailure(error) {
   show(null);
   const message = `the check did not finish: ${error instanceof Error ? error.message : error}`;
   const next = "Nothing is proved either way. Reload the page and try again, or use the anchorlog command, which takes files of any size.";
-  showVerdict({ name: "unverified", code: "checker-failed", message, next }, null, () => load(evidence));
+  showVerdict({ name: "unverified", code: "checker-failed", message, next, retry: true }, null, () => load(evidence));
 }
 
 /** Shows all that there is of the findings, and clears the rest. @param {Findings | null} findings */
 function show(findings) {
-  if (findings?.verdict) showVerdict(findings.verdict, findings, () => load(evidence));
+  if (findings?.verdict) showVerdict(findings.verdict, findings, () => begin(check));
   showShop(findings);
   showJournal(findings?.journal ?? null);
   showStory(findings?.story ?? null);

@@ -14,7 +14,7 @@ interface Site {
 
 interface Trust { site: Site; page: string; nodes: string; shop: string }
 
-interface Verdict { name: VerdictName; code: string; message: string; next: string }
+interface Verdict { name: VerdictName; code: string; message: string; next: string; retry: boolean }
 
 interface Findings {
   kind: "" | "journal" | "entry" | "decision";
@@ -22,6 +22,7 @@ interface Findings {
   shop: string;
   expected: string;
   asked: string[];
+  checked: string;
   journal: Journal | null;
   story: Story | null;
 }

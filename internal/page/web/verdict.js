@@ -7,7 +7,7 @@ const verdicts = {
   verified: { mark: "✓", word: "Verified", meaning: "" },
   mismatch: { mark: "✕", word: "Mismatch", meaning: "the evidence does not hold" },
   unverified: { mark: "?", word: "Not verified", meaning: "it could not be checked" },
-  malformed: { mark: "!", word: "Unreadable", meaning: "nothing was checked" },
+  malformed: { mark: "!", word: "Unreadable", meaning: "it is not in a form that can be checked" },
 };
 
 /** @param {VerdictName} name */
@@ -45,7 +45,7 @@ export function showVerdict(verdict, findings, retry) {
     el("h2", mark(verdict.name), el("span", word, " ", el("small", anyShop ? "for the shop that it names" : meaning || "for the shop that you expect"))),
     el("p.message", sentence(clip(verdict.message, 1000))),
     el("p.next", el("strong", "What to do: "), next),
-    verdict.code && el("p.code", el("span", "Code: ", el("code", verdict.code)), verdict.name === "unverified" && button("Try again", retry)));
+    verdict.code && el("p.code", el("span", "Code: ", el("code", verdict.code)), verdict.retry && button("Try again", retry)));
 }
 
 /** @param {Findings | null} findings */
@@ -78,7 +78,8 @@ export function showMethod({ site, nodes, page }, findings) {
     [findings ? "Node asked" : "Node", node],
     ["Anchors read at", findings?.journal?.read_at],
     ["Anchor contract", el("code", site.contract)],
-    ["Checked", findings && `${new Date().toISOString().slice(0, 19).replace("T", " ")} UTC, by your device’s clock`],
+    ["Root of the file", findings?.journal?.broken === 0 && el("code", findings.journal.root)],
+    ["Checked", findings && `${findings.checked}, by your device’s clock`],
     ["Checker", `anchorlog ${site.version}, at ${page}`],
   ];
   fill("facts", ...facts.flatMap(([label, value]) => (value ? [el("dt", label), el("dd", value)] : [])));
