@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"io"
 	"os"
 	"strings"
@@ -24,14 +23,6 @@ func newCheckpointCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "checkpoint", Short: "Check, list and restore an agent's encrypted checkpoints"}
 	cmd.AddCommand(newCheckpointVerifyCommand(), newCheckpointListCommand(), newCheckpointRestoreCommand())
 	return cmd
-}
-
-// onlyFlags is cobra.NoArgs without the quoted argument, which may be a key.
-func onlyFlags(_ *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return errors.New("this command takes only flags")
-	}
-	return nil
 }
 
 // workflowFlags name a workflow, and where its objects and keys are.
@@ -133,7 +124,7 @@ func (f *workflowFlags) keys(cmd *cobra.Command) (keys []age.Identity, err error
 		in.Close()
 		var some []age.Identity
 		if err == nil && len(text) <= limit {
-			lines := strings.Split(string(text), "\n")
+			lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
 			for i := range lines {
 				lines[i] = strings.TrimSpace(lines[i])
 			}

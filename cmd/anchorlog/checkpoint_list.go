@@ -14,7 +14,7 @@ func newCheckpointListCommand() *cobra.Command {
 		Use:     "list",
 		Short:   "Show a workflow's roles and checkpoints, and check their lineage",
 		Example: "  anchorlog checkpoint list --rpc-url $RPC_URL --ledger 0x… --workflow 1",
-		Args:    onlyFlags,
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			workflow, err := flags.workflow()
 			if err != nil {

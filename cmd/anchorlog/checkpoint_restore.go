@@ -25,7 +25,7 @@ func newCheckpointRestoreCommand() *cobra.Command {
 		Use:     "restore",
 		Short:   "Check one checkpoint, then write out its state, context and status",
 		Example: "  anchorlog checkpoint restore --rpc-url $RPC_URL --ledger 0x… --workflow 1 --folder objects --key key.txt --out restored",
-		Args:    onlyFlags,
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if len(flags.keyFiles) == 0 || folder == "" || folder == "-" {
 				return usageError("restoring needs --key FILE, and --out with the name of a new folder")

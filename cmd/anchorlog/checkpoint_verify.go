@@ -22,7 +22,7 @@ func newCheckpointVerifyCommand() *cobra.Command {
 		Use:     "verify",
 		Short:   "Check a workflow's checkpoints, from only a node and storage",
 		Example: "  anchorlog checkpoint verify --rpc-url $RPC_URL --ledger 0x… --workflow 1 --ipfs-gateway http://127.0.0.1:8080",
-		Args:    onlyFlags,
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			verifier, err := flags.verifier(cmd)
 			if err != nil {

@@ -18,7 +18,7 @@ func FuzzManifest(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if m, err := decodeManifest(text); err == nil && !bytes.Equal(must(chain.Canonical(m)), text) {
 			t.Fatalf("accepted a second spelling of %+v", m)
-		} else if got := outcome(err); err != nil && got != "unverified unknown-profile" && got != "malformed bad-manifest" {
+		} else if got := outcome(err); err != nil && got != "unverified unknown-profile" && got != "malformed manifest-invalid" {
 			t.Fatal(got)
 		}
 		fix.storage.objects[locator] = text
@@ -28,27 +28,31 @@ func FuzzManifest(f *testing.F) {
 	})
 }
 
-// Whatever an executor seals, or commits as if it were sealed, only the committed state and context come out.
+// Whatever an executor seals, or commits as if it were sealed, only the committed state and context pass.
 func FuzzArtifact(f *testing.F) {
 	// Committed files, since each of the fuzzer's processes must hold the same salts.
-	fix := releasedFixture(f)
-	plain := must(io.ReadAll(must(decrypt(bytes.NewReader(fix.artifact()), releasedKeys(f)))))
-	f.Add(bytes.TrimRight(plain, "\x00"), uint8(4), true)
-	f.Add(fix.artifact(), uint8(0), false)
-	f.Fuzz(func(t *testing.T, data []byte, zeros uint8, seal bool) {
-		if data = append(bytes.Clone(data), make([]byte, zeros)...); seal {
-			data = encrypt(data)
-		} else if len(data) == 0 {
-			return
+	fix, keys := releasedFixture(f), releasedKeys(f)
+	plain := must(io.ReadAll(must(decrypt(bytes.NewReader(fix.artifact()), keys))))
+	f.Add(append(bytes.TrimRight(plain, "\x00"), 0, 0, 0, 0), false)
+	f.Add(fix.artifact(), true)
+	f.Fuzz(func(t *testing.T, data []byte, encrypted bool) {
+		open := func() (io.Reader, error) {
+			if encrypted {
+				return decrypt(bytes.NewReader(data), keys)
+			}
+			return bytes.NewReader(data), nil
 		}
-		fix.storage.objects = map[string][]byte{}
-		fix.recommitArtifact(data)
-		s, err := NewVerifier(fix.ledger, fix.storage, append(releasedKeys(t), key)...).Restore(t.Context(), 0)
+		r, err := open()
+		if err == nil {
+			_, err = checkPlaintext(r, fix.head.manifest)
+		}
 		switch got := outcome(err); got {
 		case "verified":
-			defer s.Close()
-			if state := must(io.ReadAll(s)); string(state) != releasedState || string(s.Context()) != releasedContext {
-				t.Fatalf("released %q and %q", state, s.Context())
+			r = must(open())
+			must(readHeader(r))
+			context, state := must(io.ReadAll(&section{from: r})), must(io.ReadAll(&section{from: r}))
+			if string(state) != releasedState || string(context) != releasedContext {
+				t.Fatalf("passed %q and %q", state, context)
 			}
 		case "mismatch bad-artifact", "mismatch artifact-misplaced", "mismatch state-changed", "mismatch context-changed",
 			"unverified wrong-key", "unverified key-failed":

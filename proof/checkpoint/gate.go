@@ -31,7 +31,8 @@ type Gate struct {
 	journal chain.Appender
 }
 
-// NewGate returns a Gate for the ledger's workflow and account.
+// NewGate returns a Gate for the ledger's workflow and account. Each write to the journal must be durable
+// when it returns: give it a store, never one of a store's transactions.
 func NewGate(ledger Submitter, journal chain.Appender) *Gate { return &Gate{ledger, journal} }
 
 // Run runs the action with this id, which c declares, and records its result in the journal.

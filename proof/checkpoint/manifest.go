@@ -132,7 +132,7 @@ func decodeManifest(text []byte) (Manifest, error) {
 		err = errors.New("it is not the canonical JSON of the profile's fields")
 	}
 	if err != nil {
-		return Manifest{}, proof.Malformed.Errorf("bad-manifest", "the manifest is not valid: %w", err)
+		return Manifest{}, proof.Malformed.Errorf("manifest-invalid", "the manifest is not valid: %w", err)
 	}
 	return m, nil
 }

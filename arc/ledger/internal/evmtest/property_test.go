@@ -2,6 +2,7 @@ package evmtest
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -110,7 +111,7 @@ func TestAnySequenceOfCallsFollowsTheModel(t *testing.T) {
 			if len(m.proposals) == 0 {
 				t.Skip("no proposal")
 			}
-			id := len(m.proposals) - rapid.IntRange(0, len(m.proposals)-1).Draw(t, "proposals ago")
+			id := max(1, len(m.proposals)-rapid.SampledFrom([]int{0, 0, 0, 1, 2, 5}).Draw(t, "proposals ago"))
 			return id, m.proposals[id-1], people.Draw(t, "by")
 		}
 		submit := func(t *rapid.T, by address) {
@@ -124,7 +125,7 @@ func TestAnySequenceOfCallsFollowsTheModel(t *testing.T) {
 			}
 		}
 		submit(t, m.executors[0])
-		t.Repeat(map[string]func(*rapid.T){
+		actions := map[string]func(*rapid.T){
 			"wait": func(t *rapid.T) {
 				for range rapid.IntRange(1, 4).Draw(t, "seconds") {
 					e.config.Time++
@@ -200,7 +201,17 @@ func TestAnySequenceOfCallsFollowsTheModel(t *testing.T) {
 				}
 			},
 			"": func(t *rapid.T) { m.compare(t, e) },
-		})
+		}
+		// Calls in a random order seldom get as far as an execution.
+		actions["a recovery's calls in order"] = func(t *rapid.T) {
+			for _, name := range strings.Fields("propose approve approve approve wait execute wait execute execute") {
+				if name == "propose" || len(m.proposals) > 0 {
+					actions[name](t)
+					m.compare(t, e)
+				}
+			}
+		}
+		t.Repeat(actions)
 	})
 }
 
