@@ -108,6 +108,7 @@ func TestSeal(t *testing.T) {
 	for cause, draft := range map[string]chain.Draft{
 		"missing-field": {},
 		"not-json":      {Kind: "K", Invoice: new("\xff")},
+		"wrong-type":    {Kind: "K", Body: []byte("{}")},
 		"too-deep":      {Kind: "K", Body: nested(257)},
 		"too-large":     {Kind: "K", Body: strings.Repeat(`"`, chain.MaxEntrySize/4)},
 	} {

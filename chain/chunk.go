@@ -30,6 +30,10 @@ func (c *chunk) parse(text []byte) {
 				return
 			}
 		}
+		if len(trimSpace(text[c.used:]))-len(c.fast.rest) > maxValueSize {
+			c.err = errValueSize
+			return
+		}
 		if c.closed = c.fast.take(']'); !c.closed && !c.fast.take(',') {
 			if len(c.fast.rest) > 0 {
 				c.err = unexpected(c.fast.rest[0], ",]")

@@ -29,13 +29,13 @@ func decode(r io.Reader) (io.Reader, io.ReaderAt, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, nil, err
 	}
-	// The conversion would copy every byte twice, so a file that opens with its brace skips it.
-	if bytes.HasPrefix(start, []byte("{")) {
+	// With no room for output, the decoder takes only the byte-order mark. Without one there is
+	// nothing to convert, and passing through it would copy every byte twice.
+	_, markLength, _ := jsonfile.Decoder().Transform(nil, start, false)
+	if markLength == 0 {
 		return buffered, again, nil
 	}
-	c := &converted{Transformer: jsonfile.Decoder(), source: again, marks: []mark{{}}}
-	_, markLength, _ := jsonfile.Decoder().Transform(nil, start, false)
-	c.byteOrderMark = bytes.Clone(start[:markLength])
+	c := &converted{Transformer: jsonfile.Decoder(), source: again, byteOrderMark: bytes.Clone(start[:markLength]), marks: []mark{{}}}
 	if again != nil {
 		again = c
 	}

@@ -88,7 +88,8 @@ type Draft struct {
 	Invoice *string
 	// At is written to the microsecond. The zero time means now, in UTC.
 	At time.Time
-	// Body is any value that [Canonical] takes.
+	// Body is any value that [Canonical] takes; decisions need an object. JSON text goes in a
+	// json.RawMessage: a string becomes a JSON string, and a []byte is refused.
 	Body any
 }
 
@@ -97,6 +98,9 @@ type Draft struct {
 func (d Draft) Seal(previous merkle.Hash) (Entry, error) {
 	if d.Kind == "" {
 		return Entry{}, formatError(0, jsonfile.Errorf(jsonfile.MissingField, "an entry needs a kind"))
+	}
+	if _, ok := d.Body.([]byte); ok {
+		return Entry{}, formatError(0, jsonfile.Errorf(jsonfile.WrongType, "a []byte body would be kept as base64 for good; pass JSON text as a json.RawMessage"))
 	}
 	body, err := Canonical(d.Body)
 	if err != nil {

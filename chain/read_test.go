@@ -41,6 +41,7 @@ func causeOf(err error) string {
 func awkwardJournal() *sample.Journal {
 	j := sample.New(1, 120, 3)
 	j.Add(chain.Draft{Kind: "ODD\n", Run: new(int64(-7)), Invoice: new("a/\"b\"\t\x01\u2028🚀"), Body: `}, {"kind": 1}`})
+	j.Add(chain.Draft{Kind: "MARKS", Body: strings.Repeat("\uFEFF", 25_000)})
 	j.Add(chain.Draft{Kind: "SESSION", Body: map[string]any{"early": strings.Repeat("a,", 400), "id": "late"}})
 	return j
 }
@@ -330,5 +331,17 @@ func TestWriteIsEmbcosLayout(t *testing.T) {
 	err := chain.Write(t.Context(), io.Discard, j.Shop, j, sample.Start)
 	if link, ok := errors.AsType[*chain.LinkError](err); !ok || link.Number != 5 {
 		t.Errorf("writing a broken chain: %v", err)
+	}
+}
+
+func TestValueLimit(t *testing.T) {
+	for over, want := range []string{"<nil>", "too-large"} {
+		padded := goodEntry[:len(goodEntry)-1] + strings.Repeat(" ", 100<<20-len(goodEntry)+over) + "}"
+		for _, around := range [][2]string{{`"entries":[`, `]}`}, {`"entries":[],"note":`, `}`}} {
+			file := io.MultiReader(strings.NewReader("{"+shopMember+","+around[0]), strings.NewReader(padded), strings.NewReader(around[1]))
+			if _, err := chain.Read(t.Context(), file); causeOf(err) != want {
+				t.Errorf("%d bytes over, in %s: %v", over, around[0], err)
+			}
+		}
 	}
 }

@@ -122,6 +122,15 @@ func (w *window) list(brackets string, element func() error) error {
 
 // value consumes one JSON value and returns its text, which holds until the next call.
 func (w *window) value() ([]byte, error) {
+	text, err := w.valueOfAnySize()
+	if len(text) > maxValueSize {
+		return nil, errValueSize
+	}
+	return text, err
+}
+
+// valueOfAnySize is bounded only by fill, which can overshoot the limit by a chunk.
+func (w *window) valueOfAnySize() ([]byte, error) {
 	if _, err := w.peek(); err != nil {
 		return nil, err
 	}

@@ -91,6 +91,8 @@ func TestAuditVerdicts(t *testing.T) {
 		"broken, and node down":          {[]edit{change}, down, "mismatch broken-chain entries 15-0 anchor 0", 0},
 		"a source's own bad JSON":        {nil, faulty{err: proof.Malformed.Errorf("not-json", "x")}, "unverified source-failed entries 0-0 anchor 0", 0},
 		"2^60 anchors":                   {nil, faulty{count: 1 << 60}, "unverified too-many-anchors entries 0-0 anchor 0", 0},
+		"one anchor too many":            {nil, faulty{count: 4_000_001}, "unverified too-many-anchors entries 0-0 anchor 0", 0},
+		"the most anchors are asked for": {nil, faulty{count: 4_000_000}, "unverified source-failed entries 0-0 anchor 0", 0},
 		"anchors that shrink":            {[]edit{func(j *sample.Journal) { j.Anchor(5) }}, nil, "unverified bad-anchors entries 0-0 anchor 0", 0},
 		"an anchor of nothing":           {[]edit{func(j *sample.Journal) { j.Anchors = []proof.Anchor{{Head: new(merkle.Stream).Head()}} }}, nil, "unverified bad-anchors entries 0-0 anchor 0", 0},
 	} {
@@ -202,6 +204,8 @@ func TestWorst(t *testing.T) {
 		"unverified unclassified entries 0-0 anchor 0": proof.Worst(nil, plain),
 		"mismatch a entries 0-0 anchor 0":              proof.Worst(plain, fmt.Errorf("in a file: %w", mismatch), proof.Mismatch.Errorf("c", "c")),
 		"malformed b entries 0-0 anchor 0":             proof.Worst(mismatch, malformed, plain),
+		"mismatch e entries 0-0 anchor 0":              proof.Worst(errors.Join(proof.Unverified.Errorf("f", "f"), proof.Mismatch.Errorf("e", "e"))),
+		"mismatch unclassified entries 0-0 anchor 0":   proof.Worst(proof.Classify(nil), fmt.Errorf("mine: %w", proof.Mismatch)),
 		"unverified d entries 0-0 anchor 0":            proof.Verified.Errorf("d", "an error is never a pass"),
 	} {
 		if outcome(err) != want {

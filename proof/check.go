@@ -44,24 +44,12 @@ func (v *Verifier) CheckAll(ctx context.Context, proofs []Proof) ([]Entry, error
 	for i, p := range proofs {
 		anchor, err := p.anchor(anchors)
 		worst = Worst(worst, err)
-		entries[i] = Entry{v.shop, p.record(), anchor}
+		entries[i] = Entry{v.shop, detach(chain.Record{Entry: p.Entry, Number: p.Number, Previous: p.Previous}), anchor}
 	}
 	if worst != nil {
 		return nil, worst
 	}
 	return entries, nil
-}
-
-// record shares no memory with the proof, which its holder can go on changing.
-func (p Proof) record() chain.Record {
-	entry := p.Entry
-	if entry.Run != nil {
-		entry.Run = new(*entry.Run)
-	}
-	if entry.Invoice != nil {
-		entry.Invoice = new(*entry.Invoice)
-	}
-	return chain.Record{Entry: entry, Number: p.Number, Previous: p.Previous}
 }
 
 // holds checks all that needs no anchor.

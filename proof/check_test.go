@@ -202,3 +202,13 @@ func FuzzProof(f *testing.F) {
 		}
 	})
 }
+
+func TestVerifiedContentCannotBeChanged(t *testing.T) {
+	j := journal()
+	p := prove(t, j, 2)
+	entry, _ := j.Verifier().Check(t.Context(), p)
+	*p.Entry.Invoice, *p.Entry.Run, *entry.Record().Invoice, *entry.Record().Run = "a", 7, "b", 8
+	if record := entry.Record(); *record.Invoice != "é" || *record.Run != 1 {
+		t.Errorf("invoice %s, run %d", *record.Invoice, *record.Run)
+	}
+}

@@ -20,7 +20,18 @@ type Entry struct {
 func (e Entry) Shop() chain.Address { return e.shop }
 
 // Record returns the entry and its place. Its At is only the time that the writer claims.
-func (e Entry) Record() chain.Record { return e.record }
+func (e Entry) Record() chain.Record { return detach(e.record) }
+
+// detach returns a record that shares no pointer with r, so that verified content cannot be changed.
+func detach(r chain.Record) chain.Record {
+	if r.Run != nil {
+		r.Run = new(*r.Run)
+	}
+	if r.Invoice != nil {
+		r.Invoice = new(*r.Invoice)
+	}
+	return r
+}
 
 // Anchor returns the first anchor that covers the entry. The entry existed by that anchor's time.
 func (e Entry) Anchor() Anchor { return e.anchor }
@@ -122,7 +133,7 @@ func (j *Journal) ProveEntry(ctx context.Context, entry Entry) (Proof, error) {
 	if entry.shop != j.shop || n == 0 || n > uint64(len(j.anchors)) || j.anchors[n-1].Head != entry.anchor.Head {
 		return Proof{}, Malformed.Errorf("no-such-entry", "entry %d is not from this journal", entry.record.Number).at(entry.record.Number)
 	}
-	return j.prove(subtrees(ctx, j.source), entry.record)
+	return j.prove(subtrees(ctx, j.source), entry.Record())
 }
 
 func (j *Journal) prove(tree merkle.Subtrees, record chain.Record) (Proof, error) {

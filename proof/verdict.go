@@ -100,13 +100,16 @@ func (e *Error) at(entry uint64) *Error {
 	return e
 }
 
-// Classify gives any error its verdict and code. One that has none is [Unverified].
-// For nil it returns a nil *Error, which must not be returned as an error.
+// Classify gives any error its verdict and code. One that has none is [Unverified], and joined
+// errors have their worst. For nil it returns a nil *Error, which must not be returned as an error.
 func Classify(err error) *Error {
 	if err == nil {
 		return nil
 	}
-	if known, ok := errors.AsType[*Error](err); ok && known != nil && known.Verdict != Verified {
+	if err == (*Error)(nil) { //nolint:errorlint // its methods would panic
+		return Unverified.Errorf("unclassified", "a nil *proof.Error was passed as an error")
+	}
+	if known := stated(err); known != nil {
 		if known.Message == err.Error() {
 			return known
 		}
@@ -134,6 +137,32 @@ func Classify(err error) *Error {
 	return Unverified.Errorf("unclassified", "%w", err)
 }
 
+// stated returns the worst verdict that err is or wraps, or nil if it has none.
+func stated(err error) (worst *Error) {
+	switch err := err.(type) { //nolint:errorlint // this is the walk through the wrapped errors
+	case *Error:
+		if err != nil && err.Verdict != Verified {
+			return err
+		}
+	case Verdict:
+		return err.Errorf("unclassified", "%v", err)
+	case interface{ Unwrap() error }:
+		return stated(err.Unwrap())
+	case interface{ Unwrap() []error }:
+		for _, part := range err.Unwrap() {
+			worst = worse(worst, stated(part))
+		}
+	}
+	return worst
+}
+
+func worse(a, b *Error) *Error {
+	if a == nil || b != nil && b.Verdict > a.Verdict {
+		return b
+	}
+	return a
+}
+
 // VerdictOf returns [Verified] for nil, and for any other error the verdict that [Classify] gives it.
 func VerdictOf(err error) Verdict {
 	if err == nil {
@@ -147,9 +176,7 @@ func VerdictOf(err error) Verdict {
 func Worst(errs ...error) error {
 	var worst *Error
 	for _, err := range errs {
-		if next := Classify(err); next != nil && (worst == nil || next.Verdict > worst.Verdict) {
-			worst = next
-		}
+		worst = worse(worst, Classify(err))
 	}
 	if worst == nil {
 		return nil
