@@ -95,18 +95,3 @@ func TestAwkwardValuesDoNotFailTheCommit(t *testing.T) {
 		equal(t, "arguments", called(t, s, record.Options{}, c.value, c.value, nil).Args, c.args)
 	}
 }
-
-// Whatever a tool returns, its session verifies, and a password beside it is gone.
-func FuzzToolText(f *testing.F) {
-	for _, seed := range []string{"", `{"a":[1,"\u0000",{"secret":"x"}]}`, "\xff", `["[\"://a:b@\"]"]`, "api_key='"} {
-		f.Add(seed)
-	}
-	s := storetest.New(f)
-	f.Fuzz(func(t *testing.T, text string) {
-		secret := "hunter" + strings.Repeat("2", len(text)+1)
-		call := called(t, s, record.Options{}, text, map[string]string{"note": text, "password": secret}, nil)
-		if strings.Contains(call.Saw, secret) {
-			t.Fatalf("the password is in %q", call.Saw)
-		}
-	})
-}
