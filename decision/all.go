@@ -16,6 +16,8 @@ import (
 type Result struct {
 	// Summary holds only the ID, unless the decision is verified.
 	Summary
+	// Verdict is that of Err, and stands for it in JSON.
+	Verdict proof.Verdict `json:"verdict"`
 	// Err is as [Get] describes: nil only for verified. The code "not-anchored" marks a decision
 	// that is newer than the last anchor.
 	Err error `json:"-"`
@@ -37,12 +39,12 @@ func List(ctx context.Context, j *proof.Journal) ([]Result, error) {
 			id := x.ids[i]
 			members := x.covered.Members(member.ID(id))
 			if err := judge(j, id, members, &x.tail); err != nil {
-				results[i] = Result{Summary{ID: id}, err}
+				results[i] = Result{Summary{ID: id}, proof.VerdictOf(err), err}
 				continue
 			}
 			manifest := member.First(members, member.KindManifest)
 			first := sort.Search(len(anchors), func(a int) bool { return anchors[a].Size >= manifest.Number })
-			results[i].Summary = summarize(id, members, anchors[first].Time)
+			results[i] = Result{summarize(id, members, anchors[first].Time), proof.Verified, nil}
 		}
 	})
 	if err := ctx.Err(); err != nil {

@@ -31,6 +31,12 @@ func Check(ctx context.Context, v *proof.Verifier, p Proof) (*Decision, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, proof.Classify(err)
 		}
+		if len(inner.Entry.Body) > chain.MaxEntrySize { // refused before it costs memory to parse
+			_, err := inner.Entry.Sum(inner.Previous)
+			fault := proof.Classify(err)
+			fault.Entry = inner.Number
+			return nil, fault
+		}
 		members[i] = member.Read(chain.Record{Entry: inner.Entry, Number: inner.Index + 1})
 	}
 	belonging := member.Check(member.ID(id), members)

@@ -107,6 +107,10 @@ var cases = []struct{ name, script, lone, whole string }{
 	{"a hidden later check", edit("check", "check -~check/ASK/HOLD"), "verified", "mismatch unlisted-entry"},
 	{"a hidden policy", edit("policy", "-~policy"), "verified", "mismatch unlisted-entry"},
 	{"a hidden agent that names two sessions", honest + ` ~agent/"session"/"session":"t","session"`, "verified", "malformed body-repeats-key"},
+	{"a rejection hidden behind NaN", edit("answer", `answer -~answer/APPROVE/REJECT/"owner"/NaN`), "verified", "malformed bad-body"},
+	{"an agent hidden behind a lone surrogate", honest + ` ~agent/due/\ud800`, "verified", "malformed bad-body"},
+	{"a payment hidden behind deep nesting", honest + ` ~recorded/"125.5"/` + strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000), "verified", "malformed body-too-deep"},
+	{"an unreadable agent that only quotes the session", honest + ` ~agent/"s"/"t"/"due"/[NaN,{"session":"s"}]`, "verified", "verified"},
 
 	{"a repeated choice", edit("agent", `agent/"choice"/"choice":"HOLD","choice"`), "malformed body-repeats-key", "malformed body-repeats-key"},
 	{"a repeated key in another spelling", edit("agent", `agent/"choice"/"\u0063hoice":"HOLD","choice"`), "malformed body-repeats-key", "malformed body-repeats-key"},
@@ -138,7 +142,10 @@ func TestVerdicts(t *testing.T) {
 			expect(t, err, c.whole)
 			results, err := decision.List(t.Context(), j)
 			must(t, err)
-			expect(t, results[slices.IndexFunc(results, func(r decision.Result) bool { return r.ID == ours })].Err, c.whole)
+			result := results[slices.IndexFunc(results, func(r decision.Result) bool { return r.ID == ours })]
+			if expect(t, result.Err, c.whole); result.Verdict != proof.VerdictOf(result.Err) {
+				t.Errorf("List gives the verdict %v beside %v", result.Verdict, result.Err)
+			}
 
 			p, err := decision.Prove(t.Context(), j, ours)
 			if err == nil {

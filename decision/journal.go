@@ -13,8 +13,8 @@ import (
 // MANIFEST for the decision, and no earlier member that its MANIFEST omits.
 //
 // That last part rests on look-ups, which trust a store's database to answer in full, and know a
-// SESSION by the first id in its body. Against an operator who may hide an entry from them, use [List],
-// which reads every entry.
+// SESSION by the first id in its body, if all before that is JSON. Against an operator who may hide an
+// entry from them, use [List], which reads every entry.
 func Get(ctx context.Context, j *proof.Journal, id ID) (*Decision, error) {
 	members, err := gather(ctx, j, id)
 	if err != nil {
@@ -65,13 +65,17 @@ func gather(ctx context.Context, j *proof.Journal, id ID) ([]*member.Member, err
 // show that it is too early to tell.
 func judge(j *proof.Journal, id ID, members []*member.Member, tail *member.Index) error {
 	sealed := member.First(members, member.KindManifest) != nil
+	err := member.Check(member.ID(id), members)
 	switch {
 	case !sealed && tail.Has(member.ID(id)):
-		return notAnchored(j, "the decision")
+		// Anyone can add to the tail, so it excuses only the lack of an entry.
+		if hasCode(err, "no-agent", "no-session", "no-manifest") {
+			return notAnchored(j, "the decision")
+		}
 	case id.Session == "" || !sealed && member.First(members, member.KindAgent) == nil:
 		return proof.Malformed.Errorf("no-such-decision", "the journal has no decision on %.80q in session %.80q", id.Invoice, id.Session)
 	}
-	return member.Check(member.ID(id), members)
+	return err
 }
 
 func notAnchored(j *proof.Journal, what string) error {

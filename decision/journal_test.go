@@ -29,6 +29,9 @@ func TestProve(t *testing.T) {
 		{"no manifest", "session agent", "verified", 2},
 		{"nothing of it anchored", edit("check", "check |"), "unverified not-anchored", 0},
 		{"its manifest not anchored", edit("agent", "agent |"), "unverified not-anchored", 0},
+		{"two anchored agents, and a manifest that is not", "session agent agent/PAY_NOW/HOLD | early-manifest", "mismatch second-entry", 0},
+		{"an anchored body with two choices, and a manifest that is not", `session agent/"choice"/"choice":"HOLD","choice" | early-manifest`, "malformed body-repeats-key", 0},
+		{"its session not anchored", "agent | session early-manifest", "unverified not-anchored", 0},
 		{"only its payments", "submitted complete session", "malformed no-such-decision", 0},
 		{"another invoice", "session agent/INVOICE/I-2", "malformed no-such-decision", 0},
 	} {

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/decision"
 	"github.com/anchorlog/anchorlog/internal/sample"
 )
@@ -120,6 +121,29 @@ func TestSizeLimit(t *testing.T) {
 	_, err = p.WriteTo(&out)
 	if expect(t, err, "malformed too-large"); out.Len() > 0 {
 		t.Error("wrote part of a proof that cannot be read")
+	}
+}
+
+// A short link from anyone can unzip to a body of millions of values.
+func TestCheckingAHugeBodyTakesLittleMemory(t *testing.T) {
+	var keys strings.Builder
+	for i := 0; keys.Len() <= chain.MaxEntrySize; i++ {
+		fmt.Fprintf(&keys, `"%x":0,`, i)
+	}
+	for body, want := range map[string]string{
+		`{"entries":[` + strings.Repeat("0,", 1<<20) + `0]}`: "mismatch wrong-hash",
+		"{" + strings.Repeat(`"":0,`, 1<<20) + `"":0}`:       "malformed body-repeats-key",
+		"{" + keys.String() + `"":0}`:                        "malformed too-large",
+	} {
+		s, p := honestProof(t)
+		p.Proofs[8].Entry.Body = body
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := decision.Check(t.Context(), s.Verifier(), p)
+		runtime.ReadMemStats(&after)
+		if expect(t, err, want); after.TotalAlloc-before.TotalAlloc > 10*uint64(len(body)) {
+			t.Errorf("%.20s: a body of %d MiB took %d MiB", body, len(body)>>20, (after.TotalAlloc-before.TotalAlloc)>>20)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"iter"
 	"strings"
 	"sync"
 
@@ -39,18 +40,30 @@ func Parse(text string) (Object, error) {
 	if tooDeep(text) {
 		return nil, ErrTooDeep
 	}
-	fields, err := split(text, '{', false)
-	if err != nil {
-		return nil, err
-	}
-	return fields, nil
+	return split(text, '{', false)
 }
 
-// Salvage returns the fields that a careless reader would find in a body that Parse refuses, with
-// each repetition of a key.
-func Salvage(text string) Object {
-	fields, _ := split(text, '{', true)
-	return fields
+// Salvage returns each value that a careless reader could find for a key, in a body that Parse refuses.
+// It goes by quotes and brackets alone, since other parsers read on past NaN or a lone surrogate.
+func Salvage(text, key string) (values []Value) {
+	var d jsontext.Decoder
+	data := []byte(text) // read in place, or each value would fill the decoder's buffer again
+	for part, depth := range outline(text) {
+		if depth != 1 || text[part.start] != '"' {
+			continue
+		}
+		var space [32]byte
+		name, err := jsontext.AppendUnquote(space[:0], text[part.start:part.end])
+		rest, isKey := strings.CutPrefix(strings.TrimLeft(text[part.end:], " \t\r\n"), ":")
+		if err != nil || !isKey || string(name) != key {
+			continue
+		}
+		d.Reset(bytes.NewBuffer(data[len(data)-len(rest):]), jsontext.AllowDuplicateNames(true))
+		if value, err := d.ReadValue(); err == nil {
+			values = append(values, Value(value))
+		}
+	}
+	return values
 }
 
 // Get returns the value of a key.
@@ -87,7 +100,10 @@ func (v Value) Text() string {
 }
 
 // Object returns the fields of an object, and nothing for any other value.
-func (v Value) Object() Object { return Salvage(string(v)) }
+func (v Value) Object() Object {
+	fields, _ := split(string(v), '{', true) // v is valid
+	return fields
+}
 
 // Items returns the elements of an array. Null has none, and any other value stands for a list of one.
 func (v Value) Items() []Value {
@@ -121,7 +137,7 @@ type scanner struct {
 
 var scanners = sync.Pool{New: func() any { return new(scanner) }}
 
-// split cuts an object or an array into its parts. With an error, it returns those before the fault.
+// split cuts an object or an array into its parts.
 func split(text string, opening jsontext.Kind, repeats bool) ([]Field, error) {
 	s := scanners.Get().(*scanner)
 	defer scanners.Put(s)
@@ -147,20 +163,20 @@ func split(text string, opening jsontext.Kind, repeats bool) ([]Field, error) {
 		var err error
 		if opening == '{' {
 			if name, err = next(); err != nil {
-				return fields, err
+				return nil, err
 			}
 		}
 		value, err := next()
 		if err != nil {
-			return fields, err
+			return nil, err
 		}
 		fields = append(fields, Field{name.Text(), value})
 	}
 	if _, err := d.ReadToken(); err != nil {
-		return fields, err
+		return nil, err
 	}
 	if _, err := d.ReadToken(); !errors.Is(err, io.EOF) {
-		return fields, ErrNotObject
+		return nil, ErrNotObject
 	}
 	return fields, nil
 }
@@ -169,21 +185,40 @@ func tooDeep(text string) bool {
 	if strings.Count(text, "{")+strings.Count(text, "[") <= jsonfile.MaxDepth {
 		return false
 	}
-	depth, quoted := 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '"':
-			quoted = !quoted
-		case c == '\\':
-			i++
-		case quoted:
-		case c == '{' || c == '[':
-			if depth++; depth > jsonfile.MaxDepth {
-				return true
-			}
-		case c == '}' || c == ']':
-			depth--
+	for _, depth := range outline(text) {
+		if depth > jsonfile.MaxDepth {
+			return true
 		}
 	}
 	return false
+}
+
+type span struct{ start, end int }
+
+// outline yields each string and each opening bracket of any text, with the number of brackets that are then open.
+func outline(text string) iter.Seq2[span, int] {
+	return func(yield func(span, int) bool) {
+		depth := 0
+		for i := 0; i < len(text); i++ {
+			start := i
+			switch text[i] {
+			case '"':
+				for i++; i < len(text) && text[i] != '"'; i++ {
+					if text[i] == '\\' {
+						i++
+					}
+				}
+			case '{', '[':
+				depth++
+			case '}', ']':
+				depth--
+				continue
+			default:
+				continue
+			}
+			if !yield(span{start, min(i+1, len(text))}, depth) {
+				return
+			}
+		}
+	}
 }

@@ -18,6 +18,9 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got, err := Parse(text)
+		if a := Salvage(text, "a"); err == nil && (len(a) > 1 || append(a, "")[0] != got.Get("a")) {
+			t.Errorf("salvaged %q, want %q", a, got.Get("a"))
+		}
 		if errors.Is(err, ErrTooDeep) {
 			return
 		}

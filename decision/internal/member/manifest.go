@@ -84,6 +84,10 @@ func (m *Member) readManifest(fields body.Object) error {
 	if !list.IsArray() {
 		return at(m.Number, proof.Malformed.Errorf("bad-manifest", "the MANIFEST at entry %d has no list of entries", m.Number))
 	}
+	// Taking a list apart costs memory for each item, so one whose items are too short for hashes is refused first.
+	if strings.Count(string(list), ",") > len(list)/hex.EncodedLen(len(merkle.Hash{})) {
+		return at(m.Number, proof.Malformed.Errorf("bad-manifest", "the list of the MANIFEST at entry %d holds something other than hashes", m.Number))
+	}
 	items := list.Items()
 	m.listed = make([]merkle.Hash, len(items))
 	for i, item := range items {

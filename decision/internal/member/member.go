@@ -97,10 +97,8 @@ func Read(r chain.Record) *Member {
 // claims returns each link that some reader could take from a body that we refuse.
 func claims(text, key string) []string {
 	var links []string
-	for _, field := range body.Salvage(text) {
-		if field.Name == key {
-			links = append(links, link(key, field.Value))
-		}
+	for _, value := range body.Salvage(text, key) {
+		links = append(links, link(key, value))
 	}
 	slices.Sort(links)
 	return slices.Compact(links)
