@@ -63,6 +63,10 @@ func firstKnownKey(d *jsontext.Decoder) (Kind, error) {
 	if open, err := d.ReadToken(); err != nil || open.Kind() != '{' {
 		return "", err
 	}
+	return nextKnownKey(d)
+}
+
+func nextKnownKey(d *jsontext.Decoder) (Kind, error) {
 	for {
 		key, err := d.ReadToken()
 		if err != nil || key.Kind() == '}' {
@@ -96,6 +100,9 @@ func Read(r io.Reader) (Proof, error) {
 	if err != nil {
 		return Proof{}, err
 	}
+	if kind != Link && hasTwoKinds(data) {
+		return Proof{}, proof.Malformed.Errorf("not-a-proof", `this file can be read in two ways: it has more than one of the keys "proofs", "entry" and "entries"`)
+	}
 	switch kind {
 	case EntryProof:
 		p, err := proof.Read(bytes.NewReader(data))
@@ -108,6 +115,17 @@ func Read(r io.Reader) (Proof, error) {
 		return Proof{Decision: &p}, err
 	}
 	return Proof{}, proof.Malformed.Errorf("not-a-proof", "this is a whole journal, not a proof: audit it, or make a proof from it")
+}
+
+// hasTwoKinds leaves any fault of syntax to the proof's own reader.
+func hasTwoKinds(data []byte) bool {
+	d := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
+	first, _ := firstKnownKey(d)
+	if d.SkipValue() != nil {
+		return false
+	}
+	second, _ := nextKnownKey(d)
+	return second != "" && second != first
 }
 
 // Kind returns EntryProof or DecisionProof.

@@ -80,6 +80,19 @@ func TestWhatIsNoProof(t *testing.T) {
 	}
 }
 
+// Whoever goes on to read "proofs" from a file that passed must not find that only "entry" was checked.
+func TestAFileOfTwoKindsIsRefused(t *testing.T) {
+	_, p := fixture(t)
+	for file, other := range map[string]string{string(written(p.Proofs[0])): `"proofs":[]`, string(written(p)): `"entries":[]`} {
+		members := strings.Trim(file, "{}\n")
+		for _, text := range []string{"{" + members + "," + other + "}", "{" + other + "," + members + "}"} {
+			if _, err := evidence.Read(strings.NewReader(text)); err == nil || proof.Classify(err).Code != "not-a-proof" {
+				t.Errorf("with %s: %v", other, err)
+			}
+		}
+	}
+}
+
 func TestOnlyAnchoredEntriesAreTold(t *testing.T) {
 	s, p := fixture(t)
 	p.Proofs = slices.DeleteFunc(p.Proofs, func(inner proof.Proof) bool { return inner.Entry.Kind == "MANIFEST" })
