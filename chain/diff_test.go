@@ -144,6 +144,21 @@ func TestDiffFields(t *testing.T) {
 	}
 }
 
+func TestDiffShowsAValueWholePastItsLimits(t *testing.T) {
+	deep := func(depth int) string { return strings.Repeat("[", depth) + "X" + strings.Repeat("]", depth) }
+	wide := func(members int) string { return "[X" + strings.Repeat(",0", members-1) + "]" }
+	for body, want := range map[string]string{
+		deep(6): "/body/0/0/0/0/0/0 1", deep(7): "/body/0/0/0/0/0/0 [1]", wide(10_000): "/body/0 1", wide(10_001): `/body "[1,`,
+	} {
+		before, after := lettered("a"), lettered("a")
+		before[0].Body, after[0].Body = strings.Replace(body, "X", "1", 1), strings.Replace(body, "X", "2", 1)
+		field := changesOf(t, copyOf(redoHashes(before)), copyOf(redoHashes(after)))[0].Fields[0]
+		if got := fmt.Sprintf("%s %.4s", field.Path, field.Old); got != want {
+			t.Errorf("%.20s: got %s, want %s", body, got, want)
+		}
+	}
+}
+
 func TestDiffSeesAChangedHash(t *testing.T) {
 	honest := redoHashes(lettered("abc"))
 	for i := range honest {

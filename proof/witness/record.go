@@ -20,10 +20,12 @@ import (
 )
 
 const (
-	version       = 1
-	maxRecordSize = 512 << 20 // over two million anchors
-	timeLayout    = "2006-01-02T15:04:05-07:00"
+	version    = 1
+	timeLayout = "2006-01-02T15:04:05-07:00"
 )
+
+// maxRecordSize has room for over two million anchors. Tests make it small.
+var maxRecordSize int64 = 512 << 20
 
 // A record is the stored file. embco's has only shop and seen, and in each sighting size, root and first_seen.
 // Keys that we do not know are written back as they were.
@@ -145,7 +147,7 @@ func (f *recordFile) save(r *record) error {
 	if err := jsonfile.Write(&text, r); err != nil {
 		return notSaved(f.path, err)
 	}
-	if text.Len() > maxRecordSize {
+	if int64(text.Len()) > maxRecordSize {
 		return notSaved(f.path, fmt.Errorf("it would pass %d MiB", maxRecordSize>>20))
 	}
 	if err := replaceFile(f.path, text.Bytes()); err != nil {

@@ -293,6 +293,18 @@ func TestRecordThatIsNotOursIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestRecordSizeLimit(t *testing.T) {
+	defer func(limit int64) { *witness.MaxRecordSize = limit }(*witness.MaxRecordSize)
+	s := newScene(t)
+	s.run(s.at(10, 1), nil, "verified", "=", "?")
+	s.untouched()
+	*witness.MaxRecordSize = int64(len(s.read()))
+	s.run(s.at(10, 1), nil, "verified", "=", "?")
+	s.run(s.at(20, 2), nil, "unverified record-not-saved", "==", "??")
+	*witness.MaxRecordSize--
+	s.run(s.at(10, 1), nil, "malformed record-unreadable", "", "")
+}
+
 func TestUnusablePaths(t *testing.T) {
 	s := newScene(t)
 	s.write("{")

@@ -1,0 +1,4 @@
+package witness
+
+// MaxRecordSize lets a test reach the limit with a small file.
+var MaxRecordSize = &maxRecordSize
