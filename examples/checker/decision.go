@@ -100,10 +100,13 @@ func proveDecision(q question, input []byte) (string, *fault) {
 		return "", malformed("several-decisions")
 	}
 	d := decision{session: sessions[0], invoice: q.Invoice}
-	if d.members = d.gather(all[:covered]); d.members.first("MANIFEST") == nil && slices.ContainsFunc(all[covered:], d.standsFor) {
+	d.members = d.gather(all[:covered])
+	f = d.check()
+	incomplete := f != nil && slices.Contains([]string{"no-agent", "no-session", "no-manifest"}, f.code)
+	if incomplete && d.members.first("MANIFEST") == nil && slices.ContainsFunc(all[covered:], d.standsFor) {
 		return "", unverified("not-anchored")
 	}
-	if f := d.check(); f != nil && f.code != "no-manifest" {
+	if f != nil && f.code != "no-manifest" {
 		return "", f
 	}
 	var numbers []string

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -58,13 +59,17 @@ func (m *member) readBody() *fault {
 	return nil
 }
 
+// These find the structure even of text that is not JSON.
+var (
+	stringOrBracket = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"?|[][{}]`)
+	nesting         = map[string]int{"[": 1, "{": 1, "]": -1, "}": -1}
+)
+
 func depth(text string) (deepest int) {
-	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true))
-	for deepest <= maxDepth {
-		if _, err := decoder.ReadToken(); err != nil {
-			break
-		}
-		deepest = max(deepest, decoder.StackDepth())
+	open := 0
+	for _, token := range stringOrBracket.FindAllString(text, -1) {
+		open += nesting[token]
+		deepest = max(deepest, open)
 	}
 	return deepest
 }
@@ -91,12 +96,15 @@ func (m *member) claims(key string, read func(jsontext.Value) string) (values []
 	if m.unreadable == nil {
 		return []string{read(m.body[key])}
 	}
-	decoder := jsontext.NewDecoder(strings.NewReader(m.Body), jsontext.AllowDuplicateNames(true))
-	for open, err := decoder.ReadToken(); err == nil && open.Kind() == '{'; {
-		name, _ := decoder.ReadValue()
-		found := nameOf(name) == key
-		var value jsontext.Value
-		if value, err = decoder.ReadValue(); err == nil && found {
+	open := 0
+	for _, at := range stringOrBracket.FindAllStringIndex(m.Body, -1) {
+		token := m.Body[at[0]:at[1]]
+		open += nesting[token]
+		rest, isKey := strings.CutPrefix(strings.TrimLeft(m.Body[at[1]:], " \t\r\n"), ":")
+		if open != 1 || !isKey || nameOf(jsontext.Value(token)) != key {
+			continue
+		}
+		if value, err := jsontext.NewDecoder(strings.NewReader(rest), jsontext.AllowDuplicateNames(true)).ReadValue(); err == nil {
 			values = append(values, read(value))
 		}
 	}

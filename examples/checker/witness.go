@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -13,9 +14,16 @@ import (
 // A sighting is an anchor in a witness's record.
 type sighting struct {
 	merkle.Head
-	firstSeen  time.Time
-	Block      uint64    `json:"block"`
-	AnchoredAt time.Time `json:"anchored_at"`
+	firstSeen  stamp
+	Block      uint64 `json:"block"`
+	AnchoredAt stamp  `json:"anchored_at"`
+}
+
+// A stamp is a time in RFC 3339, which may have a space for its T.
+type stamp struct{ time time.Time }
+
+func (s *stamp) UnmarshalText(text []byte) error {
+	return s.time.UnmarshalText(bytes.Replace(text, []byte(" "), []byte("T"), 1))
 }
 
 // witness gives the verdict of one run. A real witness would then add the new anchors to its record.
@@ -46,12 +54,12 @@ func witness(q question, input []byte) (string, *fault) {
 
 func (s sighting) confirm(q question, position int) *fault {
 	if position < len(q.Anchors) {
-		if now := q.Anchors[position]; now.Head != s.Head || !s.AnchoredAt.IsZero() && s.AnchoredAt.Unix() != now.AnchoredAt {
+		if now := q.Anchors[position]; now.Head != s.Head || !s.AnchoredAt.time.IsZero() && s.AnchoredAt.time.Unix() != now.AnchoredAt {
 			return mismatch("anchor-changed")
 		}
 		return nil
 	}
-	if q.Block < s.Block || s.Block == 0 && !time.Unix(q.BlockTime, 0).After(s.firstSeen) {
+	if q.Block < s.Block || s.Block == 0 && !time.Unix(q.BlockTime, 0).After(s.firstSeen.time) {
 		return unverified("node-behind")
 	}
 	return mismatch("anchor-gone")
@@ -64,11 +72,11 @@ func readRecord(q question) (seen []sighting, f *fault) {
 	var shop chain.Address
 	var list []jsontext.Value
 	f = readObject([]byte(*q.Record), map[string]any{"shop": &shop, "seen": &list})
-	added := struct { // keys that embco's record lacks
-		Version  uint64        `json:"version"`
-		ChainID  uint64        `json:"chain_id"`
-		Contract chain.Address `json:"contract"`
-	}{1, q.ChainID, q.Contract}
+	var added struct { // keys that embco's record lacks
+		Version  uint64         `json:"version"`
+		ChainID  *uint64        `json:"chain_id"`
+		Contract *chain.Address `json:"contract"`
+	}
 	f = worst(f, formFault(json.Unmarshal([]byte(*q.Record), &added)))
 
 	var size uint64
@@ -86,10 +94,10 @@ func readRecord(q question) (seen []sighting, f *fault) {
 	if shop != q.Shop {
 		return nil, malformed("record-other-shop")
 	}
-	if added.ChainID != q.ChainID {
+	if added.ChainID != nil && *added.ChainID != q.ChainID {
 		return nil, malformed("record-other-chain")
 	}
-	if added.Contract != q.Contract {
+	if added.Contract != nil && *added.Contract != q.Contract {
 		return nil, malformed("record-other-contract")
 	}
 	return seen, nil

@@ -172,6 +172,8 @@ func bodyCases(s *suite) {
 	s.matters = limitsMatter
 	s.told("deepest-body", "A body nested 256 deep, which is the limit.", least.set("session", "trace", raw(nested(255))), verified)
 	s.told("body-too-deep", "A body nested 257 deep.", least.set("session", "trace", raw(nested(256))), malformed("body-too-deep"))
+	s.told("body-too-deep-and-not-json", "A body has NaN, and then nests 257 deep. Depth is tested first.",
+		least.set("session", "steps", raw("NaN")).set("session", "trace", raw(nested(256))), malformed("body-too-deep"))
 }
 
 func linkCases(s *suite) {
@@ -200,6 +202,7 @@ func linkCases(s *suite) {
 	s.add("not-base64", "A character that base64url lacks follows the proof.", q, link+"*AAA", malformed("bad-link"))
 	s.add("not-zipped", "The proof is encoded without gzip.", q, linkTo(text), malformed("bad-link"))
 	s.add("cut-short", "The second half is lost.", q, linkTo(data[:len(data)/2]), malformed("bad-link"))
+	s.add("bytes-after-gzip", "Bytes that are no gzip member follow the proof.", q, linkTo(data+"and then some more"), malformed("bad-link"))
 	s.add("wrong-checksum", "The proof is whole, and gzip's checksum is not its own.", q, linkTo(data[:len(data)-8]+"\x00\x00\x00\x00"+data[len(data)-4:]), malformed("bad-link"))
 
 	s.matters = limitsMatter
@@ -239,6 +242,11 @@ func proveDecisionCases(s *suite) {
 	hidden := bare(least+" agent'").set("agent'", "choice", "HOLD")
 	ask("second-agent-by-first-key", "A second AGENT names this session, and then another.", hidden.set("agent'", "session", "s2").repeating("agent'", `"session":"s1"`), 4, session, malformed("body-repeats-key"))
 	ask("second-agent-by-last-key", "A second AGENT names another session, and then this one.", hidden.repeating("agent'", `"session":"s2"`), 4, session, malformed("body-repeats-key"))
+	ask("second-agent-behind-nan", "A second AGENT has NaN, which Python reads, before its session.", hidden.repeating("agent'", `"cost":NaN`), 4, session, malformed("bad-body"))
+	ask("answer-behind-lone-surrogate", "An unlisted REJECT has a lone surrogate, which JavaScript reads, before its fingerprint.",
+		bare("answer "+least).set("answer", "verdict", "REJECT").repeating("answer", `"by":"\ud800"`).listing("session agent"), 4, session, malformed("bad-body"))
+	s.matters = "Anyone can add entries after the last anchor, so they must not excuse what is anchored."
+	ask("second-agent-and-late-manifest", "Two AGENT entries are anchored, and the MANIFEST is not.", bare("session agent agent' manifest").set("agent'", "choice", "HOLD"), 3, session, mismatch("second-entry"))
 	s.matters = honestMatters
 	ask("unreadable-stranger", "An AGENT of another session has a repeated key.", hidden.set("agent'", "session", "s2").repeating("agent'", `"choice":"ASK"`), 4, session, gives("1 2 3"))
 

@@ -73,6 +73,7 @@ func entryCases(s *suite) {
 	s.add("null-path", "An empty path is written as null.", j.anchoredAt(1), j.proof(1, 1).with("proof", nil), malformed("wrong-type"))
 	s.add("null-in-path", "The path holds null.", q, p.with("proof", []any{nil}), malformed("wrong-type"))
 	s.add("negative-index", "The index is -1.", q, p.with("index", -1).with("number", 0), malformed("wrong-type"))
+	s.add("minus-zero-index", "The index is -0.", q, j.proof(1, 3).with("index", raw("-0")), malformed("wrong-type"))
 	s.add("size-as-text", "The size is a string.", q, p.with("size", "7"), malformed("wrong-type"))
 	s.add("prefixed-root", "The root begins with 0x.", q, p.with("root", "0x"+j.root(7)), malformed("wrong-type"))
 

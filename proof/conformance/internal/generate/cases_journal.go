@@ -59,6 +59,8 @@ func honestJournalCases(s *suite) {
 	s.add("utf-16le", "Saved by PowerShell's >, as UTF-16.", q, asUTF16(text, false), verified)
 	s.add("utf-16be", "Saved as big-endian UTF-16.", q, asUTF16(text, true), verified)
 	s.add("upper-case-hex", "The hashes and the shop are in upper case. The hashed text still has lower case.", q, upperHex(text), verified)
+	s.add("upper-case-prefix", "The shop begins with 0X.", q, swap(text, `"0x`, `"0X`), verified)
+	s.add("minus-zero-run", "Run 0 is written -0. The hashed text still has 0.", q, swap(text, `"run":0`, `"run":-0`), verified)
 	backwards := awkward.objects()
 	for _, o := range backwards {
 		slices.Reverse(o)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"time"
 
 	"github.com/anchorlog/anchorlog/proof/conformance"
@@ -41,6 +42,9 @@ func witnessCases(s *suite) {
 	s.add("first-run", "There is no record yet.", at(0, same, nil), j.file(), verified)
 	s.add("new-anchor", "One anchor is new since the last run, and no copy is given.", at(9, grown, record), noCopy, verified)
 	s.add("embco-record", "The record is in embco's form.", at(9, grown, embcos), j.file(), verified)
+	s.add("time-with-space", "The record's times have a space for the T, as Python prints them.", at(9, grown, raw(strings.ReplaceAll(encode(embcos), "-02T", "-02 "))), noCopy, verified)
+	s.add("null-optional-keys", "The record's optional keys are null.", at(9, grown, embcos.plus("version", nil).plus("chain_id", nil).plus("contract", nil).
+		with("seen", []object{theirs[0].plus("block", nil).plus("anchored_at", nil)})), noCopy, verified)
 	s.add("anchor-beyond-copy", "The newest anchor covers more entries than the copy has.", at(9, grown, record), j[:4].file(), verified)
 	s.add("node-behind", "A seen anchor is absent from a node that has not reached the block where it was seen.", at(-1, j.anchoredAt(2), record), noCopy, unverified("node-behind"))
 	s.add("node-behind-embco-record", "The same by time, for a record that has no blocks.", at(-1, j.anchoredAt(2), embcos), noCopy, unverified("node-behind"))
