@@ -25,8 +25,11 @@ type Result struct {
 
 // List checks every decision of a journal, in the order in which they were made. It reads the journal
 // once, and does not keep the entries' text. Its own error says only that the journal could not be
-// read: each decision's verdict is in its Result.
+// read, or is an older copy: each decision's verdict is in its Result.
 func List(ctx context.Context, j *proof.Journal) ([]Result, error) {
+	if err := whole(j); err != nil {
+		return nil, err
+	}
 	x, err := readIndex(ctx, j, func(e proof.Entry) *member.Member { return member.Read(e.Record()) })
 	if err != nil {
 		return nil, err

@@ -15,16 +15,27 @@ import (
 // That last part rests on look-ups, which trust a store's database to answer in full, and know a
 // SESSION by the first id in its body, if all before that is JSON. Against an operator who may hide an
 // entry from them, use [List], which reads every entry.
+//
+// A copy that is [proof.Journal.Behind] is not the whole journal, and is unverified with the code
+// "older-copy". [Prove] and [Check] still show what it holds.
 func Get(ctx context.Context, j *proof.Journal, id ID) (*Decision, error) {
 	members, err := gather(ctx, j, id)
-	if err != nil {
+	if err := proof.Worst(err, whole(j)); err != nil {
 		return nil, err
 	}
 	return newDecision(id, members), nil
 }
 
-// Prove makes the proof of one decision, and refuses one that [Get] would. The exception is a decision
-// from before there were manifests: its entries are proved, though [Check] will call it unverified.
+// whole refuses a copy that may have been cut off before a second choice or a failed payment.
+func whole(j *proof.Journal) error {
+	if j.Behind() {
+		return proof.Unverified.Errorf("older-copy", "the shop has anchored more entries than this copy holds, and they may overrule it: get a newer copy of the journal")
+	}
+	return nil
+}
+
+// Prove makes the proof of one decision, and refuses one that [Get] would. The exceptions are an older
+// copy, and a decision from before there were manifests, though [Check] will call that one unverified.
 // Payment states that no anchor covers yet are left out.
 func Prove(ctx context.Context, j *proof.Journal, id ID) (Proof, error) {
 	members, err := gather(ctx, j, id)

@@ -61,6 +61,16 @@ func TestProveFromAnOlderCopy(t *testing.T) {
 	}
 }
 
+func TestACopyCutShortHidesNoSecondChoice(t *testing.T) {
+	s, _ := write(honest + " | agent/PAY_NOW/HOLD |")
+	s.Records = s.Records[:10]
+	s.Rehash()
+	_, err := decision.Get(t.Context(), open(t, s), ours)
+	expect(t, err, "unverified older-copy")
+	_, err = decision.List(t.Context(), open(t, s))
+	expect(t, err, "unverified older-copy")
+}
+
 func TestEntriesWithNoSessionAreNoDecision(t *testing.T) {
 	s, entries := write(`session/"id":"s",/ agent/,"session":"s"/ early-manifest/,"session":"s"/`)
 	j := open(t, s)
