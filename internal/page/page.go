@@ -25,7 +25,7 @@ import (
 
 // program is the wasm, gzipped. The page unzips it itself, so that it is small from any host. The name
 // keeps hosts from unzipping it first.
-const program = "checker.bin"
+const program = "anchorlog.wasm.bin"
 
 // Files is a built site, by file name.
 type Files map[string][]byte

@@ -61,7 +61,7 @@ async function plainCheck(text, anchors) {
 const unzip = (link) => new Response(new Blob([Uint8Array.fromBase64(link.split("#proof=")[1], { alphabet: "base64url" })])
   .stream().pipeThrough(new DecompressionStream("gzip"))).text();
 
-/** Times the peer on the file in #older, a field that it borrows, or on a link. */
+/** Times the peer on a link, or on the file that was put in #older, a field that it borrows. */
 async function timePlain(kind, anchors, link) {
   const began = performance.now();
   if (kind === "journal") await plainAudit(peerFile, anchors);

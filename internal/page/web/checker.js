@@ -11,7 +11,7 @@ export async function fetchOwn(name) {
 }
 
 async function compile() {
-  const wasm = (await fetchOwn("checker.bin")).body?.pipeThrough(new DecompressionStream("gzip"));
+  const wasm = (await fetchOwn("anchorlog.wasm.bin")).body?.pipeThrough(new DecompressionStream("gzip"));
   return WebAssembly.compileStreaming(new Response(wasm, { headers: { "Content-Type": "application/wasm" } }));
 }
 
