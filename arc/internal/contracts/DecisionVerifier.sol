@@ -57,7 +57,7 @@ contract DecisionVerifier {
         }
         if (!readManifest(e.text, finding)) return refusal(e, "Refused: not a MANIFEST that this contract can read");
         finding.verified = true;
-        finding.answer = "Verified: anchored and unchanged";
+        finding.answer = "Accepted: the anchor holds this text";
         finding.shop = e.shop;
         // A shop needs only agent() to anchor, so it may name no owner.
         (bool answered, bytes memory owner) = e.shop.staticcall(abi.encodeWithSignature("owner()"));

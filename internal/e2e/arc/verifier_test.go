@@ -122,7 +122,7 @@ func TestOpinions(t *testing.T) {
 		}
 	}
 	want := arc.Finding{
-		Accepted: true, Answer: "Verified: anchored and unchanged", Shop: j.Shop, Owner: c.Owner.Address, Invoice: "INV-1", Choice: "PAY_NOW",
+		Accepted: true, Answer: "Accepted: the anchor holds this text", Shop: j.Shop, Owner: c.Owner.Address, Invoice: "INV-1", Choice: "PAY_NOW",
 		Reason: "\"due\"\n北京", Amount: "12.50", Supplier: "S\uFFFD", Payment: "COMPLETE", PaymentTx: "0xabc",
 		DecidedAt: j.Records[0].At, Records: 2, AnchoredAt: j.Anchors[0].Time,
 	}
