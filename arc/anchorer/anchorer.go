@@ -14,7 +14,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/anchorlog/anchorlog/arc"
-	"github.com/anchorlog/anchorlog/arc/internal/abi"
 	"github.com/anchorlog/anchorlog/arc/internal/contracts"
 	"github.com/anchorlog/anchorlog/arc/internal/rpc"
 	"github.com/anchorlog/anchorlog/chain"
@@ -45,7 +44,7 @@ func New(reader *arc.Reader, agent arc.Sender, shop chain.Address, store Store) 
 type Result struct {
 	// Anchor covers every entry that the journal had when the call began. For an empty journal it is zero.
 	Anchor proof.Anchor
-	// Tx is the transaction that wrote it, or zero if it was there already or another anchorer wrote it.
+	// Tx is the transaction that wrote it, or zero if it was there already or another anchorer wrote it. Print it with %#x.
 	Tx [32]byte
 }
 
@@ -98,10 +97,8 @@ func (a *Anchorer) Anchor(ctx context.Context) (Result, error) {
 		return Result{Anchor: after.last}, nil
 	case errors.Is(lookErr, proof.Mismatch), lookErr != nil && errors.Is(err, errCovered):
 		return Result{}, lookErr
-	case proof.Classify(err).Code == "unclassified":
-		return Result{}, proof.Unverified.Errorf("sending-failed", "sending the anchor: %w", err)
 	}
-	return Result{}, proof.Classify(err)
+	return Result{}, sendingError(err)
 }
 
 // state is the shop's last anchor, which is zero if there is none, and the block that says so.
@@ -186,19 +183,12 @@ func (a *Anchorer) authorized(ctx context.Context) (chain.Address, error) {
 	if err != nil {
 		return chain.Address{}, err
 	}
-	agents, err := rpc.Agree(ctx, (*rpc.Client)(a.reader), "the shop's agent", func(ctx context.Context, n *rpc.Node) (chain.Address, error) {
-		replies, err := n.Read(ctx, rpc.Read{To: a.shop, Data: contracts.NewShop().PackAgent()})
-		if err != nil {
-			return chain.Address{}, err
-		}
-		result := abi.Decode(replies[0].Data)
-		if agent := result.Address(0); result.OK() && !replies[0].Reverted {
-			return agent, nil
-		}
-		return chain.Address{}, n.Unexpected(ctx, a.shop, "a shop")
-	}, func(a, b chain.Address) bool { return a == b })
-	if err == nil && agents[0] != a.sender.Address() {
-		err = proof.Unverified.Errorf("not-agent", "only %s may anchor for shop %s, and the sender is %s", agents[0], a.shop, a.sender.Address())
+	if _, err := sendingNode(ctx, a.reader, a.sender); err != nil {
+		return chain.Address{}, err
+	}
+	agent, err := agentOf(ctx, a.reader, a.shop)
+	if err == nil && agent != a.sender.Address() {
+		err = proof.Unverified.Errorf("not-agent", "only %s may anchor for shop %s, and the sender is %s", agent, a.shop, a.sender.Address())
 	}
 	return network.Contract, err
 }

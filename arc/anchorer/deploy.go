@@ -1,6 +1,7 @@
 package anchorer
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -21,30 +22,65 @@ func DeployShop(ctx context.Context, reader *arc.Reader, sender arc.Sender, owne
 	return deploy(ctx, reader, sender, contracts.ShopMetaData.Bin, contracts.NewShop().PackConstructor(common.Address(owner), common.Address(agent)))
 }
 
-// DeployRegistry deploys a JournalAnchor, for a chain that has none. One serves every shop. Its address is [arc.Config]'s Contract.
-func DeployRegistry(ctx context.Context, reader *arc.Reader, sender arc.Sender) (chain.Address, error) {
+// DeployJournalAnchor deploys a JournalAnchor, for a chain that has none. One serves every shop. Its address is [arc.Config]'s Contract.
+func DeployJournalAnchor(ctx context.Context, reader *arc.Reader, sender arc.Sender) (chain.Address, error) {
 	return deploy(ctx, reader, sender, contracts.JournalAnchorMetaData.Bin, nil)
 }
 
 // DeployVerifier deploys a DecisionVerifier that reads from a JournalAnchor. Its address is [arc.Config]'s Verifier.
-func DeployVerifier(ctx context.Context, reader *arc.Reader, sender arc.Sender, registry chain.Address) (chain.Address, error) {
-	return deploy(ctx, reader, sender, contracts.DecisionVerifierMetaData.Bin, contracts.NewDecisionVerifier().PackConstructor(common.Address(registry)))
+func DeployVerifier(ctx context.Context, reader *arc.Reader, sender arc.Sender, journalAnchor chain.Address) (chain.Address, error) {
+	node, err := (*rpc.Client)(reader).First(ctx)
+	if err != nil {
+		return chain.Address{}, err
+	}
+	var missing error
+	if err := node.CatchUp(ctx, func() error {
+		missing = node.RequireCode(ctx, journalAnchor, "a JournalAnchor")
+		if missing != nil && proof.Classify(missing).Code == "no-contract" { // it may be seconds old
+			return node.Lagging("it has no contract at %s", journalAnchor)
+		}
+		return missing
+	}); err != nil {
+		return chain.Address{}, cmp.Or(missing, err)
+	}
+	return deploy(ctx, reader, sender, contracts.DecisionVerifierMetaData.Bin, contracts.NewDecisionVerifier().PackConstructor(common.Address(journalAnchor)))
 }
 
-// SetAgent has the owner of a shop from [DeployShop] replace its agent. The zero address stops all anchoring.
-func SetAgent(ctx context.Context, owner arc.Sender, shop, agent chain.Address) error {
-	_, err := owner.Send(ctx, &shop, contracts.NewShop().PackSetAgent(common.Address(agent)))
-	return err
+// SetAgent has the owner of a shop from [DeployShop] replace its agent, and returns once it has read the new one back.
+// The zero address stops all anchoring.
+func SetAgent(ctx context.Context, reader *arc.Reader, owner arc.Sender, shop, agent chain.Address) error {
+	node, err := sendingNode(ctx, reader, owner)
+	if err != nil {
+		return err
+	}
+	if _, err := agentOf(ctx, reader, shop); err != nil {
+		return err
+	}
+	tx, err := owner.Send(ctx, &shop, contracts.NewShop().PackSetAgent(common.Address(agent)))
+	if err != nil {
+		return sendingError(err)
+	}
+	err = node.CatchUp(ctx, func() error {
+		now, err := agentOf(ctx, reader, shop)
+		if err == nil && now != agent {
+			return node.Lagging("the shop's agent is %s", now)
+		}
+		return err
+	})
+	if err != nil {
+		return proof.Unverified.Errorf("not-read-back", "transaction %s was sent, but the new agent cannot be read back: %w", rpc.Hash(tx), err)
+	}
+	return nil
 }
 
 func deploy(ctx context.Context, reader *arc.Reader, sender arc.Sender, bytecode string, arguments []byte) (address chain.Address, err error) {
-	node, err := (*rpc.Client)(reader).First(ctx)
+	node, err := sendingNode(ctx, reader, sender)
 	if err != nil {
 		return address, err
 	}
 	tx, err := sender.Send(ctx, nil, append(common.FromHex(bytecode), arguments...))
 	if err != nil {
-		return address, err
+		return address, sendingError(err)
 	}
 	err = node.CatchUp(ctx, func() error {
 		receipt, err := node.Receipt(ctx, tx)

@@ -2,6 +2,7 @@ package anchorer
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/anchorlog/anchorlog/arc/internal/rpc"
 	"github.com/anchorlog/anchorlog/chain"
+	"github.com/anchorlog/anchorlog/chain/store"
 	"github.com/anchorlog/anchorlog/proof"
 )
 
@@ -40,7 +42,7 @@ var needsPerson = []string{"journal-behind", "not-agent", "wrong-chain", "unknow
 
 // Run anchors on the schedule until ctx ends, and then returns ctx's error. It calls report, if not nil, with each new anchor,
 // and with each failure that may pass, such as a node that is down or an empty wallet. It returns a failure that will not:
-// a journal that does not extend the last anchor, or the wrong key, shop or chain.
+// a journal that is damaged or does not extend the last anchor, or the wrong key, shop or chain.
 func (a *Anchorer) Run(ctx context.Context, schedule Schedule, report func(Result, error)) error {
 	if schedule.Urgent == nil {
 		schedule.Urgent = MovesMoney
@@ -59,7 +61,8 @@ func (a *Anchorer) Run(ctx context.Context, schedule Schedule, report func(Resul
 			return proof.Classify(ctx.Err())
 		case err == nil:
 			polls = 1
-		case proof.VerdictOf(err) != proof.Unverified, slices.Contains(needsPerson, proof.Classify(err).Code):
+		case proof.VerdictOf(err) != proof.Unverified, slices.Contains(needsPerson, proof.Classify(err).Code),
+			errors.Is(err, store.ErrDamaged), errors.Is(err, store.ErrUnsupported):
 			return err
 		default:
 			polls, w.readAt = min(2*polls, refresh), time.Time{}

@@ -82,7 +82,7 @@ func (f *deployFlags) deploy(ctx context.Context, out *output, reader *arc.Reade
 
 	newRegistry := network.Contract == chain.Address{}
 	if newRegistry {
-		network.Contract, err = anchorer.DeployRegistry(ctx, reader, wallet)
+		network.Contract, err = anchorer.DeployJournalAnchor(ctx, reader, wallet)
 	} else {
 		_, err = reader.Tip(ctx, owner) // a shop is of no use without the anchor contract
 	}

@@ -232,12 +232,12 @@ func TestACustodialSender(t *testing.T) {
 func TestDeployOnAnotherChain(t *testing.T) {
 	r := newRig(t, arctest.Config{ChainID: 10, NoMulticall: true})
 	ctx, wallet, owner := t.Context(), r.wallet(), anchorer.NewWallet(r.reader(), anchorer.Key(r.chain.Owner.Key))
-	r.chain.Contract = must(anchorer.DeployRegistry(ctx, r.reader(), wallet))
+	r.chain.Contract = must(anchorer.DeployJournalAnchor(ctx, r.reader(), wallet))
 	r.chain.Verifier = must(anchorer.DeployVerifier(ctx, r.reader(), wallet, r.chain.Contract))
 	r.shop = must(anchorer.DeployShop(ctx, r.reader(), wallet, owner.Address(), chain.Address{1}))
-	r.wantCode(anchorer.SetAgent(ctx, wallet, r.shop, wallet.Address()), "call-reverted")
-	r.check(anchorer.SetAgent(ctx, owner, r.shop, wallet.Address()))
-	r.wantCode(anchorer.SetAgent(ctx, owner, chain.Address{2}, wallet.Address()), "no-contract")
+	r.wantCode(anchorer.SetAgent(ctx, r.reader(), wallet, r.shop, wallet.Address()), "call-reverted")
+	r.check(anchorer.SetAgent(ctx, r.reader(), owner, r.shop, wallet.Address()))
+	r.wantCode(anchorer.SetAgent(ctx, r.reader(), owner, chain.Address{2}, wallet.Address()), "no-contract")
 
 	journal := sample.New(1, 30, 1)
 	must(r.with(r.wallet(), fixed{journal}).Anchor(ctx))

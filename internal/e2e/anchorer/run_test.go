@@ -99,7 +99,7 @@ func TestRunLeavesTheNodeAloneAndStops(t *testing.T) {
 		stop()
 	}()
 	r.wantCode(r.with(r.wallet(), journal).Run(ctx, anchorer.Schedule{Poll: 200 * time.Millisecond}, nil), "cancelled")
-	if got := len(r.proxy.Requests()); got > 6 {
+	if got := len(r.proxy.Requests()); got > 7 { // the reader and the wallet each ask for the chain id
 		t.Errorf("%d requests while nothing was due", got)
 	}
 }
