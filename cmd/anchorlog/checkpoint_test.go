@@ -42,7 +42,7 @@ func workflowCommand(ts *testscript.TestScript, _ bool, args []string) {
 	writeScriptFile(ts, "pasted-key.txt", []byte("  "+key.String()+" \t"))
 	writeScriptFile(ts, "other-key.txt", []byte(other.String()))
 	writer := checkpoint.NewWriter(owner, checkpoint.Folder(ts.MkAbs("objects")), key.Recipient())
-	commit := func(parent checkpoint.Checkpoint, state string, journal *checkpoint.JournalHead) checkpoint.Checkpoint {
+	commit := func(parent checkpoint.Checkpoint, state string, journal *merkle.Head) checkpoint.Checkpoint {
 		c, err := writer.Commit(ctx, parent, checkpoint.Draft{
 			Description: checkpoint.Description{Run: "run\x1b[2J\nRESULT: forged", Kind: "step", Journal: journal},
 			State:       strings.NewReader(state + "\n"), Context: []byte("context\n"), Status: "idle",
@@ -59,7 +59,7 @@ func workflowCommand(ts *testscript.TestScript, _ bool, args []string) {
 	for _, entry := range loadScriptJournal(ts, args[0]).Records {
 		tree.Append(merkle.LeafHash(entry.Hash[:]))
 	}
-	third := commit(first, "three", new(checkpoint.JournalHead(tree.Head())))
+	third := commit(first, "three", new(tree.Head()))
 	_, err = owner.Propose(ctx, ledger.Recovery{Sequence: 2})
 	ts.Check(err)
 	ts.Check(owner.Pause(ctx))

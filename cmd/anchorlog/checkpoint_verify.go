@@ -34,7 +34,7 @@ func newCheckpointVerifyCommand() *cobra.Command {
 				}
 			}
 			bar := newProgress(cmd, "Checking checkpoints", -1)
-			options.From, options.To, options.Progress = flags.from, flags.to, func(int, int) { bar.add(1) }
+			options.From, options.To, options.Progress = flags.from, flags.to, func(_, _ uint64) { bar.add(1) }
 			report, err := verifier.Verify(cmd.Context(), options)
 			if bar.finish(); report == nil {
 				return err

@@ -186,15 +186,13 @@ func printReconciliation(out *output, report *reconcile.Report) {
 }
 
 func printPayment(out *output, row reconcile.Row) {
-	verdict := proof.Verified
-	if row.Err != nil {
-		verdict = row.Err.Verdict
-	} else if row.Outcome == reconcile.NotCoveredYet {
+	verdict := proof.VerdictOf(row.Err)
+	if row.Outcome == reconcile.NotCoveredYet {
 		verdict = proof.Unverified
 	}
 	out.printf("%s", out.paint(verdict, string(row.Outcome)))
-	if row.Err != nil {
-		out.printf(" (%s): %s", row.Err.Code, row.Err.Message)
+	if fault := proof.Classify(row.Err); fault != nil {
+		out.printf(" (%s): %s", fault.Code, fault.Message)
 	}
 	out.printf("\n")
 	if p := row.Payment; p != nil {
@@ -223,8 +221,8 @@ type paidLogJSON struct {
 
 func newPaymentJSON(row reconcile.Row) paymentJSON {
 	p := paymentJSON{Outcome: row.Outcome, Invoice: row.Invoice, Journal: row.Payment}
-	if row.Err != nil {
-		p.Code, p.Message = row.Err.Code, row.Err.Message
+	if fault := proof.Classify(row.Err); fault != nil {
+		p.Code, p.Message = fault.Code, fault.Message
 	}
 	if row.Payment != nil {
 		p.Entry = row.Payment.Entry.Record().Number

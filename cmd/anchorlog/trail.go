@@ -209,9 +209,10 @@ func printTrailCheck(out *output, key string, report *trail.Report, err error) {
 	out.printf("%-9s %d verified, %d mismatched, %d unverified, %d not applicable\n",
 		fmt.Sprintf("%s%s:", strings.ToUpper(key[:1]), key[1:]), report.Verified, report.Mismatched, report.Unverified, report.Skipped)
 	for i, fault := range report.Faults {
-		check.Faults = append(check.Faults, trailFaultJSON{newVerdictJSON(fault.Err), fault.Path})
+		cause := proof.Classify(fault.Err)
+		check.Faults = append(check.Faults, trailFaultJSON{newVerdictJSON(cause), fault.Path})
 		if i < mostShown {
-			out.printf("  %s (%s): %s\n", out.paint(fault.Err.Verdict, fault.Err.Verdict.String()), fault.Err.Code, fault.Err.Message)
+			out.printf("  %s (%s): %s\n", out.paint(cause.Verdict, cause.Verdict.String()), cause.Code, cause.Message)
 		}
 	}
 	if more := report.Mismatched + report.Unverified - mostShown; more > 0 {

@@ -124,7 +124,9 @@ func readClaims(ctx context.Context, journal *proof.Journal) (claims []*claim, b
 			c.announced[termsOf(&payment)] = true
 		}
 	}
-	byEntry := func(a, b *claim) int { return cmp.Compare(a.Err.Entry, b.Err.Entry) }
+	byEntry := func(a, b *claim) int {
+		return cmp.Compare(a.Payment.Entry.Record().Number, b.Payment.Entry.Record().Number)
+	}
 	return append(claims, slices.SortedFunc(maps.Values(displaced), byEntry)...), byRef, nil
 }
 

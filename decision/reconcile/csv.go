@@ -32,8 +32,9 @@ func (r *Report) WriteCSV(w io.Writer) error {
 	// A table that is passed on must not look more complete than it is.
 	note := func(outcome Outcome, format string, from, to uint64) {
 		if err == nil {
-			detail := fmt.Sprintf(format+", so payments may be missing from this table", from, to)
-			err = table.Write(r.cells(&Row{Outcome: outcome, Err: &proof.Error{Message: detail}}))
+			cells := r.cells(&Row{Outcome: outcome})
+			cells[len(cells)-1] = fmt.Sprintf(format+", so payments may be missing from this table", from, to)
+			err = table.Write(cells)
 		}
 	}
 	if r.Unread > 0 {
@@ -70,8 +71,8 @@ func (r *Report) cells(row *Row) []string {
 		}
 		onChain = [...]string{l.Payee.String(), l.Amount(), l.Tx.String(), strconv.FormatUint(l.Block, 10), l.Time.UTC().Format(time.DateTime), by}
 	}
-	if row.Err != nil {
-		fault = [...]string{row.Err.Code, asText(row.Err.Message)}
+	if err := proof.Classify(row.Err); err != nil {
+		fault = [...]string{err.Code, asText(err.Message)}
 	}
 	cells := append([]string{string(row.Outcome), asText(row.Invoice), ref}, inJournal[:]...)
 	return append(append(cells, onChain[:]...), fault[:]...)

@@ -25,10 +25,7 @@ func CheckPayment(ctx context.Context, source Source, d *decision.Decision) (Row
 	} else {
 		c.fail(proof.Unverified.Errorf("no-payment", "the last state of the decision's payment is %s, so there is none to confirm", c.Payment.Status))
 	}
-	if c.Err != nil {
-		return c.Row, c.Err
-	}
-	return c.Row, nil
+	return c.Row, c.Err
 }
 
 func (c *claim) lookUp(ctx context.Context, source Source) error {

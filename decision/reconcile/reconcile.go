@@ -76,9 +76,7 @@ func Check(ctx context.Context, source Source, journal *proof.Journal, options O
 	}
 	r.Rows = append(r.Rows, further...)
 	for _, row := range r.Rows {
-		if row.Err != nil {
-			faults = append(faults, row.Err)
-		}
+		faults = append(faults, row.Err)
 	}
 	report := r.Report
 	return &report, proof.Worst(faults...)

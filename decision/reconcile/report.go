@@ -27,7 +27,7 @@ type Row struct {
 	Invoice string            // the invoice of the journal's entry
 	Payment *decision.Payment // its last anchored state; nil if the journal has none
 	Log     *Log              // nil if none was seen
-	Err     *proof.Error      // the fault, if the outcome is one
+	Err     error             // the fault, if the outcome is one; [proof.Classify] gives its code
 }
 
 // A Report is the result of [Check].

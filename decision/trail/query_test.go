@@ -11,6 +11,7 @@ import (
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/decision/trail"
 	"github.com/anchorlog/anchorlog/internal/trailsample"
+	"github.com/anchorlog/anchorlog/proof"
 )
 
 func TestQueries(t *testing.T) {
@@ -131,7 +132,7 @@ func TestCheckPolicies(t *testing.T) {
 			}
 			report, err := trail.CheckPolicies(t.Context(), m.anchored(t), "")
 			wantResult(t, err, c.want)
-			if err != nil && report.Faults[0].Err.Entry == 0 {
+			if err != nil && proof.Classify(report.Faults[0].Err).Entry == 0 {
 				t.Errorf("faults: %+v", report.Faults)
 			}
 		})

@@ -29,7 +29,7 @@ type Report struct {
 type Fault struct {
 	Number uint64 // its entry in the journal
 	Path   string // for a replay that differs, where: $.propose.candidate.to
-	Err    *proof.Error
+	Err    error  // [proof.Classify] gives its verdict and code
 }
 
 // errSkip is a check's answer for a record that it does not apply to.
@@ -53,13 +53,14 @@ func (t *tally) add(number uint64, err error) {
 		t.report.Skipped++
 		return
 	}
-	fault := Fault{Number: number, Err: proof.Classify(err)}
-	fault.Err.Entry = number
+	cause := proof.Classify(err)
+	cause.Entry = number
+	fault := Fault{Number: number, Err: cause}
 	if d, ok := errors.AsType[*difference](err); ok {
 		fault.Path = "$" + d.path
 	}
 	count, kept := &t.report.Unverified, &t.unverified
-	if fault.Err.Verdict == proof.Mismatch {
+	if cause.Verdict == proof.Mismatch {
 		count, kept = &t.report.Mismatched, &t.mismatches
 	}
 	*count++

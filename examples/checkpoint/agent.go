@@ -119,7 +119,7 @@ func (a *agent) commit(ctx context.Context, kind string, actions ...checkpoint.A
 	next, err := a.writer.Commit(ctx, a.last, checkpoint.Draft{
 		Description: checkpoint.Description{
 			Run: "october-invoices", Kind: kind, Policy: "limits-v1", Software: map[string]string{"agent": "1.0"},
-			Actions: actions, Journal: new(checkpoint.JournalHead(head)),
+			Actions: actions, Journal: &head,
 		},
 		State:   bytes.NewReader(state),
 		Context: []byte("Pay every invoice that is due."),

@@ -28,7 +28,7 @@ type Description struct {
 	Policy   string            `json:"policy"`   // the name or version of the policy in force
 	Software map[string]string `json:"software"` // versions, by name
 	Actions  []Action          `json:"actions"`  // what a Gate may run once the checkpoint is committed
-	Journal  *JournalHead      `json:"journal"`  // what the agent had recorded, or nil
+	Journal  *merkle.Head      `json:"journal"`  // what the agent had recorded, or nil
 }
 
 // An Action is something with an effect outside the agent. Its arguments belong in the encrypted context.
@@ -37,12 +37,6 @@ type Action struct {
 	// resumes must give the same effect the same ID: "pay-INV-7", not a random value.
 	ID   string `json:"id"`
 	Name string `json:"name"`
-}
-
-// A JournalHead is a [merkle.Head] as a manifest spells it. Each converts to the other.
-type JournalHead struct {
-	Size uint64      `json:"size"`
-	Root merkle.Hash `json:"root"`
 }
 
 // A Manifest is the public part of a checkpoint. Its state and context hashes are keyed with

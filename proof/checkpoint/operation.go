@@ -107,7 +107,7 @@ func (g *Gate) read(ctx context.Context, q chain.Query, visit func(chain.Record)
 }
 
 // checkLength catches an agent that was given a new journal, or an old backup, which has forgotten what was done.
-func (g *Gate) checkLength(ctx context.Context, named *JournalHead) error {
+func (g *Gate) checkLength(ctx context.Context, named *merkle.Head) error {
 	if named == nil || named.Size == 0 {
 		return nil
 	}

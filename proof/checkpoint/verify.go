@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/anchorlog/anchorlog/chain"
-	"github.com/anchorlog/anchorlog/merkle"
 	"github.com/anchorlog/anchorlog/proof"
 )
 
@@ -38,7 +37,7 @@ type Options struct {
 	// Journal, if set, must start with the entries of each journal head that a manifest names.
 	Journal chain.Journal
 	// Progress, if set, is called after each checkpoint, by one goroutine at a time.
-	Progress func(done, total int)
+	Progress func(done, total uint64)
 }
 
 // A Report says what was checked. Its results are in order of sequence.
@@ -161,7 +160,7 @@ func (v *Verifier) checkObjects(ctx context.Context, report *Report, o Options) 
 	var (
 		group        errgroup.Group
 		mu           sync.Mutex
-		done         int
+		done         uint64
 		journalNamed bool
 	)
 	checkJournal := journalChecker(ctx, o.Journal)
@@ -173,7 +172,7 @@ func (v *Verifier) checkObjects(ctx context.Context, report *Report, o Options) 
 			if ok && o.Journal != nil && m.Journal != nil {
 				mu.Lock() // a Journal need not be safe for concurrent use
 				journalNamed = true
-				r.add("journal", checkJournal(merkle.Head(*m.Journal)))
+				r.add("journal", checkJournal(*m.Journal))
 				mu.Unlock()
 			}
 			if ok {
@@ -185,7 +184,7 @@ func (v *Verifier) checkObjects(ctx context.Context, report *Report, o Options) 
 			mu.Lock()
 			defer mu.Unlock()
 			if done++; o.Progress != nil {
-				o.Progress(done, len(report.Results))
+				o.Progress(done, uint64(len(report.Results)))
 			}
 			return nil
 		})

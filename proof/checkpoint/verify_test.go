@@ -35,8 +35,8 @@ func TestVerifyReportsEachStep(t *testing.T) {
 	f := newFixture().commit("one", "two", "three")
 	delete(f.storage.objects, f.ledger.commitments[1].Locator)
 	f.ledger.events = f.ledger.events[1:]
-	var progress []int
-	report, err := f.verifier().Verify(t.Context(), Options{Progress: func(done, total int) { progress = append(progress, done, total) }})
+	var progress []uint64
+	report, err := f.verifier().Verify(t.Context(), Options{Progress: func(done, total uint64) { progress = append(progress, done, total) }})
 	expect(t, err, "unverified event-missing")
 	for i, want := range []string{
 		"event:event-missing locator hash lineage manifest artifact state",
@@ -47,7 +47,7 @@ func TestVerifyReportsEachStep(t *testing.T) {
 			t.Errorf("checkpoint %d: %s, want %s", i+1, got, want)
 		}
 	}
-	if !slices.Equal(progress, []int{1, 3, 2, 3, 3, 3}) {
+	if !slices.Equal(progress, []uint64{1, 3, 2, 3, 3, 3}) {
 		t.Errorf("progress was %v", progress)
 	}
 	report = must(NewVerifier(f.ledger, f.storage).Verify(t.Context(), Options{To: 1, SkipEvents: true}))
@@ -245,7 +245,7 @@ func TestAManifestTiesTheStateToAJournal(t *testing.T) {
 	check(journal, "unverified no-journal-head")
 
 	d := draft("state")
-	d.Journal = new(JournalHead(named))
+	d.Journal = new(named)
 	must(f.try(d))
 	check(journal, "verified")
 	check(sample.New(1, 5, 1), "unverified journal-too-short")

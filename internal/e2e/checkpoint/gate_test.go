@@ -165,7 +165,7 @@ func TestAGateRefusesAJournalThatHasForgotten(t *testing.T) {
 	var bank payments
 	must(checkpoint.NewGate(w.executor, journal).Run(t.Context(), w.commit("one", "a"), "a", bank.pay))
 	d := draft("two", "a", "b")
-	d.Journal = new(checkpoint.JournalHead(must(journal.Head(t.Context()))))
+	d.Journal = new(must(journal.Head(t.Context())))
 	is(t, w.try(d), nil)
 	_, err := checkpoint.NewGate(w.executor, storetest.New(t)).Run(t.Context(), w.head, "a", bank.pay)
 	expect(t, err, "unverified journal-too-short")

@@ -144,8 +144,8 @@ func (s *shop) want(report *reconcile.Report, err error, verdict, rows string) {
 		for _, row := range report.Rows {
 			text := fmt.Sprint(row.Invoice, ":", row.Outcome)
 			if row.Err != nil {
-				text = fmt.Sprint(row.Invoice, ":!", row.Err.Code)
-				if string(row.Outcome) != row.Err.Verdict.String() {
+				text = fmt.Sprint(row.Invoice, ":!", proof.Classify(row.Err).Code)
+				if string(row.Outcome) != proof.VerdictOf(row.Err).String() {
 					s.Errorf("%s has the outcome %s", text, row.Outcome)
 				}
 			}
