@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/anchorlog/anchorlog/chain"
@@ -25,15 +26,21 @@ const recordTimeout = 30 * time.Second
 
 // A Gate runs a workflow's actions at most once each. It keeps its record in a journal, as OPERATION entries.
 // The promise holds among all gates that share the journal, so a replacement agent must have the same one.
-// A gate refuses to run if its journal is shorter than the head that the checkpoint names.
+// A gate refuses to run unless its journal starts with the head that the checkpoint names.
+// For that it reads the journal once, and from then on only what is new. It is safe for concurrent use.
 type Gate struct {
 	ledger  Submitter
 	journal chain.Appender
+
+	mu   sync.Mutex
+	seen prefix
 }
 
 // NewGate returns a Gate for the ledger's workflow and account. Each write to the journal must be durable
 // when it returns: give it a store, never one of a store's transactions.
-func NewGate(ledger Submitter, journal chain.Appender) *Gate { return &Gate{ledger, journal} }
+func NewGate(ledger Submitter, journal chain.Appender) *Gate {
+	return &Gate{ledger: ledger, journal: journal}
+}
 
 // Run runs the action with this id, which c declares, and records its result in the journal.
 //
@@ -66,7 +73,7 @@ func (g *Gate) Run(ctx context.Context, c Checkpoint, id string, action func(con
 	if err := g.permit(ctx, c); err != nil {
 		return "", err
 	}
-	if err := g.checkLength(ctx, c.manifest.Journal); err != nil {
+	if err := g.checkJournal(ctx, c.manifest.Journal); err != nil {
 		return "", err
 	}
 	mine := operation{Profile: Profile, Workflow: c.manifest.Workflow, Action: declared, Attempt: last.Attempt + 1,

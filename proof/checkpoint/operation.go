@@ -9,7 +9,6 @@ import (
 
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/merkle"
-	"github.com/anchorlog/anchorlog/proof"
 )
 
 const operationKind = "OPERATION"
@@ -102,19 +101,6 @@ func (g *Gate) read(ctx context.Context, q chain.Query, visit func(chain.Record)
 	})
 	if errors.Is(err, errOnlyReading) {
 		return nil
-	}
-	return err
-}
-
-// checkLength catches an agent that was given a new journal, or an old backup, which has forgotten what was done.
-func (g *Gate) checkLength(ctx context.Context, named *merkle.Head) error {
-	if named == nil || named.Size == 0 {
-		return nil
-	}
-	found := false
-	err := g.read(ctx, chain.Query{From: named.Size, To: named.Size}, func(chain.Record) { found = true })
-	if err == nil && !found {
-		return proof.Unverified.Errorf("journal-too-short", "the checkpoint names %d entries, and the gate's journal has fewer: it may have lost operations", named.Size)
 	}
 	return err
 }

@@ -176,6 +176,48 @@ func TestAGateRefusesAJournalThatHasForgotten(t *testing.T) {
 	}
 }
 
+// switchable is a database whose content is replaced under a running agent.
+type switchable struct{ chain.Appender }
+
+func TestAGateRefusesAJournalThatHasForgottenAndGrownAgain(t *testing.T) {
+	w, ctx, journal, other := newWorld(t, sharedChain), t.Context(), storetest.New(t), storetest.New(t)
+	grow := func(j chain.Appender, entries int) {
+		must(j.Write(ctx, "", func(b chain.Batch) (err error) {
+			for i := 0; i < entries && err == nil; i++ {
+				_, err = b.Add(chain.Draft{Kind: "RUN", Body: i})
+			}
+			return err
+		}))
+	}
+	commit := func(actions ...string) checkpoint.Checkpoint {
+		d := draft("state", actions...)
+		d.Journal = new(must(journal.Head(ctx)))
+		is(t, w.try(d), nil)
+		return w.head
+	}
+	var bank payments
+	database := &switchable{journal}
+	gate := checkpoint.NewGate(w.executor, database)
+	grow(journal, 1)
+	first := commit("a", "b")
+	must(gate.Run(ctx, first, "a", bank.pay))
+	grow(journal, 4100) // more than the gate reads at once
+	second := commit("a", "c", "d")
+	must(gate.Run(ctx, second, "c", bank.pay))
+	must(gate.Run(ctx, first, "b", bank.pay))
+	must(gate.Run(ctx, second, "d", bank.pay))
+
+	grow(other, 4200)
+	database.Appender = other
+	for _, gate := range []*checkpoint.Gate{gate, checkpoint.NewGate(w.executor, other)} {
+		_, err := gate.Run(ctx, second, "a", bank.pay)
+		expect(t, err, "mismatch journal-differs")
+	}
+	if bank.Load() != 4 {
+		t.Errorf("%d payments for 4 actions", bank.Load())
+	}
+}
+
 func TestRacingAgentsRunAnActionOnce(t *testing.T) {
 	w := newWorld(t, sharedChain)
 	c := w.commit("state", "a")
