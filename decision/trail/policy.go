@@ -34,7 +34,7 @@ type link struct {
 // CheckPolicies follows the policy hashes of one account, or of all if account is "". In the order of their own times,
 // each thought must have run under the policy that the last update set, and each update must replace that policy.
 // Before the first update, the first hash seen stands. It also finds an id that is used twice, and a transaction that was
-// sent although the policy refused it.
+// sent although the evaluator did not propose it, or the policy did not approve it.
 //
 // It keeps a few numbers for each record, and none of its text. The Report is never nil.
 func CheckPolicies(ctx context.Context, journal *proof.Journal, account string) (*Report, error) {
@@ -53,9 +53,7 @@ func CheckPolicies(ctx context.Context, journal *proof.Journal, account string) 
 		} else {
 			firstUse[[16]byte(sum[:])] = entry.number
 		}
-		if r.sent && r.Rejected {
-			l.fault = proof.Mismatch.Errorf("rejected-but-sent", "%s sent a transaction that its policy refused", entry.name())
-		}
+		l.fault = proof.Worst(checkSent(entry), l.fault)
 		if r.event { // these carry no hashes
 			results.add(l.number, cmp.Or(l.fault, errSkip))
 			continue
@@ -72,6 +70,24 @@ func CheckPolicies(ctx context.Context, journal *proof.Journal, account string) 
 		followPolicies(links, &results)
 	}
 	return results.finish(journal, ctx.Err())
+}
+
+// checkSent holds a transaction against what its record decided. A replay compares only the decision, so a true
+// decision to do nothing would pass with any transaction beside it.
+func checkSent(entry Entry) error {
+	switch r := entry.record; {
+	case !r.sent:
+	case r.Rejected:
+		return proof.Mismatch.Errorf("rejected-but-sent", "%s sent a transaction that its policy refused", entry.name())
+	case r.tick && r.propose == "null":
+		return proof.Mismatch.Errorf("unproposed-but-sent", "%s sent a transaction, though its evaluator proposed nothing", entry.name())
+	case r.tick && r.Category == PolicyUpdate && !r.event && r.policy != "" &&
+		policyOf(r.policy) != policyOf(r.oldPolicy) && policyOf(r.policy) != policyOf(r.newPolicy):
+		return proof.Mismatch.Errorf("wrong-policy", "%s ran under policy %.80q, which it neither replaces nor sets", entry.name(), r.policy)
+	case !r.approved && (r.tick || r.Category == ChatPlan):
+		return proof.Unverified.Errorf("unapproved-but-sent", `%s sent a transaction, though its policy's outcome is not "approved"`, entry.name())
+	}
+	return nil
 }
 
 func followPolicies(links []link, results *tally) {
@@ -105,7 +121,7 @@ func followPolicies(links []link, results *tally) {
 		case l.under == none && !l.update && l.tick && hashed:
 			err = proof.Unverified.Errorf("no-policy-hash", "entry %d does not say which policy it ran under", l.number)
 		case l.under == none && !l.update:
-			err = errSkip
+			err = cmp.Or(l.fault, errSkip)
 		case setter.update && setter.anchor > l.anchor:
 			err = proof.Unverified.Errorf("policy-out-of-order", "entry %d is dated after the update in entry %d, but was anchored before it",
 				l.number, setter.number)
@@ -118,6 +134,9 @@ func followPolicies(links []link, results *tally) {
 		} else if current == (policy{}) && l.under != current {
 			current, setter = l.under, l
 		}
-		results.add(l.number, cmp.Or(l.fault, err))
+		if l.fault != nil {
+			err = proof.Worst(l.fault, err)
+		}
+		results.add(l.number, err)
 	}
 }

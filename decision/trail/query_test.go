@@ -106,23 +106,38 @@ func TestCheckPolicies(t *testing.T) {
 	stranger.Account = "0x02"
 	defiant := under(1, "0xa")
 	defiant.CheckPolicy = []byte(`{"outcome":"PolicyRejection"}`)
+	sending := func(tick trail.Thought, propose, check string) trail.Thought {
+		tick.Propose, tick.CheckPolicy, tick.Emit = []byte(propose), []byte(check), trailsample.Thought(1).Emit
+		return tick
+	}
+	updating := func(tick trail.Thought) trail.Thought {
+		tick.Trigger = []byte(`{"type":"policy_update","old_hash":"0xa","new_hash":"0xb"}`)
+		return tick
+	}
 	type thoughts = []trail.Thought
 	for name, c := range map[string]struct {
 		anchors []thoughts
 		want    string
 	}{
-		"followed":                     {[]thoughts{{under(0, "0xa"), update(1, "0xA", "0xb")}, {under(2, "0xB"), stranger, chatPlan(3, "approved")}}, "verified"},
-		"no hashes at all":             {[]thoughts{{under(0, ""), under(1, "")}}, "verified"},
-		"backdated tick":               {[]thoughts{{update(5, "0xa", "0xb"), under(6, "0xb")}, {under(1, "0xa")}}, "unverified policy-out-of-order"},
-		"an update overtakes a tick":   {[]thoughts{{update(5, "0xa", "0xb"), under(4, "0xa")}}, "verified"},
-		"older ticks under one policy": {[]thoughts{{update(0, "", "0xa"), under(6, "0xa")}, {under(1, "0xa")}}, "verified"},
-		"under the old policy":         {[]thoughts{{update(0, "", "0xa"), update(1, "0xa", "0xb"), under(2, "0xa")}}, "mismatch wrong-policy"},
-		"changed with no update":       {[]thoughts{{under(0, "0xa"), under(1, "0xb")}}, "mismatch wrong-policy"},
-		"an update is missing":         {[]thoughts{{update(0, "0xa", "0xb"), update(1, "0xc", "0xd")}}, "mismatch policy-chain-broken"},
-		"a tick has no hash":           {[]thoughts{{update(0, "0xa", "0xb"), under(1, "")}}, "unverified no-policy-hash"},
-		"an update has no hash":        {[]thoughts{{under(0, "0xa"), update(1, "0xa", ""), under(2, "0xb")}}, "unverified no-policy-hash"},
-		"backdated update":             {[]thoughts{{under(0, "0xa"), under(2, "0xb")}, {update(1, "0xa", "0xb")}}, "unverified policy-out-of-order"},
-		"sent though refused":          {[]thoughts{{defiant}}, "mismatch rejected-but-sent"},
+		"followed":                      {[]thoughts{{under(0, "0xa"), update(1, "0xA", "0xb")}, {under(2, "0xB"), stranger, chatPlan(3, "approved")}}, "verified"},
+		"no hashes at all":              {[]thoughts{{under(0, ""), under(1, "")}}, "verified"},
+		"backdated tick":                {[]thoughts{{update(5, "0xa", "0xb"), under(6, "0xb")}, {under(1, "0xa")}}, "unverified policy-out-of-order"},
+		"an update overtakes a tick":    {[]thoughts{{update(5, "0xa", "0xb"), under(4, "0xa")}}, "verified"},
+		"older ticks under one policy":  {[]thoughts{{update(0, "", "0xa"), under(6, "0xa")}, {under(1, "0xa")}}, "verified"},
+		"under the old policy":          {[]thoughts{{update(0, "", "0xa"), update(1, "0xa", "0xb"), under(2, "0xa")}}, "mismatch wrong-policy"},
+		"changed with no update":        {[]thoughts{{under(0, "0xa"), under(1, "0xb")}}, "mismatch wrong-policy"},
+		"an update is missing":          {[]thoughts{{update(0, "0xa", "0xb"), update(1, "0xc", "0xd")}}, "mismatch policy-chain-broken"},
+		"a tick has no hash":            {[]thoughts{{update(0, "0xa", "0xb"), under(1, "")}}, "unverified no-policy-hash"},
+		"an update has no hash":         {[]thoughts{{under(0, "0xa"), update(1, "0xa", ""), under(2, "0xb")}}, "unverified no-policy-hash"},
+		"backdated update":              {[]thoughts{{under(0, "0xa"), under(2, "0xb")}, {update(1, "0xa", "0xb")}}, "unverified policy-out-of-order"},
+		"sent, with no policy step":     {[]thoughts{{sending(under(0, "0xa"), `{}`, ``)}}, "verified"},
+		"sent though nothing proposed":  {[]thoughts{{sending(under(0, "0xa"), `null`, ``)}}, "mismatch unproposed-but-sent"},
+		"sent though told to stay":      {[]thoughts{{sending(under(0, "0xa"), `{"outcome":"no_change"}`, `{"outcome":"skipped"}`)}}, "unverified unapproved-but-sent"},
+		"sent though denied":            {[]thoughts{{sending(chatPlan(0, ""), `{}`, `{"outcome":{"Denied":1}}`)}}, "unverified unapproved-but-sent"},
+		"unapproved, under another":     {[]thoughts{{under(0, "0xa"), sending(under(1, "0xb"), `{}`, `{"outcome":"x"}`)}}, "mismatch wrong-policy"},
+		"an update that moves":          {[]thoughts{{under(0, "0xa"), updating(under(1, "0xb"))}}, "verified"},
+		"it moves under a third policy": {[]thoughts{{under(0, "0xa"), updating(under(1, "0xc"))}}, "mismatch wrong-policy"},
+		"sent though refused":           {[]thoughts{{defiant}}, "mismatch rejected-but-sent"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := new(memory)

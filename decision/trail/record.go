@@ -46,6 +46,7 @@ type parsed struct {
 	sequence uint64 // an event's id
 	tick     bool   // it holds the evaluator's decision, so a replay must account for it
 	sent     bool   // it says that a transaction was sent
+	approved bool   // its policy approved, or gave no outcome
 	moves    bool   // it is a part of the history of the position that a query names
 
 	version                         string
@@ -227,14 +228,17 @@ func (r *parsed) readThought(p *parts) {
 
 	trigger, emit := word(p.trigger.text("type")), word(p.emit.text("type"))
 	r.sent = emit == "signedcall" || r.Tx != ""
-	r.Rejected = strings.Contains(word(p.check.text("outcome")), "reject") || strings.Contains(emit, "reject")
+	outcome := word(p.check.text("outcome"))
+	r.Rejected = strings.Contains(outcome, "reject") || strings.Contains(emit, "reject")
+	r.approved = outcome == "approved" || isNull(p.check.json("outcome"))
 	if r.Rejected {
 		ruleKeys := []string{"failed_rule", "rule", "rule_name"}
 		r.Rule = cmp.Or(p.check.text(ruleKeys...), p.emit.text(ruleKeys...), p.check.text("reason"), p.emit.text("reason"))
 	}
 	switch {
 	case trigger == "policyupdate" || emit == "policyupdate":
-		r.Category = PolicyUpdate
+		// One that makes a move is a tick too: its trigger must not keep it from being replayed.
+		r.Category, r.tick = PolicyUpdate, r.sent && emit != "policyupdate"
 		r.oldPolicy = cmp.Or(p.emit.hash("old_"), p.trigger.hash("old_"))
 		r.newPolicy = cmp.Or(p.emit.hash("new_"), p.trigger.hash("new_"))
 	case strings.HasPrefix(trigger, "chat") || p.trigger.text("prompt") != "":
@@ -248,6 +252,8 @@ func (r *parsed) readThought(p *parts) {
 	}
 }
 
+func isNull(value string) bool { return value == "" || value == "null" }
+
 // hash returns the value of a key such as new_policy_snapshot_hash or new_hash.
 func (o object) hash(prefix string) string {
 	for _, m := range o {
@@ -259,7 +265,7 @@ func (o object) hash(prefix string) string {
 }
 
 func (r *parsed) readEvent(p *parts) {
-	r.event, r.Category = true, Step
+	r.event, r.approved, r.Category = true, true, Step
 	r.ID = strings.TrimSuffix(r.ID, ".0")           // as a tool that reads every number as a fraction saves it
 	r.sequence, _ = strconv.ParseUint(r.ID, 10, 64) // it only orders events of the same instant
 	r.payload, r.startedBy = p.top.json("payload"), strings.TrimSuffix(p.payload.text("start_event_id"), ".0")

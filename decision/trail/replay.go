@@ -36,7 +36,8 @@ type Evaluators map[string]Evaluator
 
 // Replay runs each tick that q selects through the evaluator of its version, in parallel, and compares propose and
 // check_policy by value. A difference is a mismatch, and its Fault names the path. A tick with no evaluator, or without
-// its inputs, is unverified. Chat plans, which a language model made, and policy updates are skipped.
+// its inputs, is unverified. Chat plans, which a language model made, and policy updates that make no move
+// are skipped.
 // The Report is never nil.
 func Replay(ctx context.Context, journal *proof.Journal, q Query, evaluators Evaluators) (*Report, error) {
 	report, err := checkEach(ctx, journal, q, runtime.GOMAXPROCS(0),
@@ -51,7 +52,7 @@ func Replay(ctx context.Context, journal *proof.Journal, q Query, evaluators Eva
 func replay(ctx context.Context, entry Entry, evaluators Evaluators) error {
 	r := entry.record
 	for _, part := range []member{{"load_state", r.loadState}, {"fetch_yields", r.fetchYields}} {
-		if part.value == "" || part.value == "null" {
+		if isNull(part.value) {
 			return proof.Unverified.Errorf("missing-inputs", "%s cannot be replayed: it has no %s", entry.name(), part.key)
 		}
 	}

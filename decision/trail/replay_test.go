@@ -29,10 +29,14 @@ func TestReplay(t *testing.T) {
 		edit       func(*trail.Thought)
 		want, path string
 	}{
-		"honest":            {func(*trail.Thought) {}, "verified", ""},
-		"number respelled":  {func(t *trail.Thought) { replace(&t.Propose, ":89", ":8.90e1") }, "verified", ""},
-		"another venue":     {func(t *trail.Thought) { replace(&t.Propose, "morpho", "euler") }, "mismatch replay-differs", "$.propose.candidate.to"},
-		"another input":     {func(t *trail.Thought) { replace(&t.FetchYields, "490", "491") }, "mismatch replay-differs", "$.propose.candidate.gain_bps"},
+		"honest":           {func(*trail.Thought) {}, "verified", ""},
+		"number respelled": {func(t *trail.Thought) { replace(&t.Propose, ":89", ":8.90e1") }, "verified", ""},
+		"another venue":    {func(t *trail.Thought) { replace(&t.Propose, "morpho", "euler") }, "mismatch replay-differs", "$.propose.candidate.to"},
+		"another input":    {func(t *trail.Thought) { replace(&t.FetchYields, "490", "491") }, "mismatch replay-differs", "$.propose.candidate.gain_bps"},
+		"posing as an update": {func(t *trail.Thought) {
+			t.Trigger = []byte(`{"type":"policy_update","old_hash":"0x1","new_hash":"0x1"}`)
+			replace(&t.Propose, "morpho", "euler")
+		}, "mismatch replay-differs", "$.propose.candidate.to"},
 		"no policy check":   {func(t *trail.Thought) { t.CheckPolicy = nil }, "mismatch replay-differs", "$.check_policy"},
 		"no state":          {func(t *trail.Thought) { t.LoadState = nil }, "unverified missing-inputs", ""},
 		"null yields":       {func(t *trail.Thought) { t.FetchYields = []byte("null") }, "unverified missing-inputs", ""},
