@@ -8,18 +8,23 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/internal/jsonfile"
+	"github.com/anchorlog/anchorlog/internal/spool"
 	"github.com/anchorlog/anchorlog/merkle"
 	"github.com/anchorlog/anchorlog/proof"
 )
 
-// importBatch is how many records one write of an import holds, so that it never locks the agent out for long.
-const importBatch = 2000
+// One write of an import ends at this many records or bytes, so that it never locks the agent out for long.
+const (
+	importBatch      = 2000
+	importBatchBytes = 8 << 20
+)
 
 // Counts says what an import did.
 type Counts struct {
@@ -32,6 +37,20 @@ type pending struct {
 	key, body string
 	time      time.Time
 	sequence  uint64
+
+	// In an import, the body waits in a temporary file until its turn.
+	offset int64
+	size   int
+}
+
+// load reads the body back from an import's temporary file.
+func (p pending) load(bodies io.ReaderAt) (*pending, error) {
+	body := make([]byte, p.size)
+	if _, err := bodies.ReadAt(body, p.offset); err != nil {
+		return nil, fmt.Errorf("reading the copy of the export: %w", err)
+	}
+	p.body = string(body)
+	return &p, nil
 }
 
 func (p *pending) draft() chain.Draft {
@@ -46,6 +65,9 @@ func prepare(record []byte) (*pending, error) {
 	r, err := parse(string(body))
 	if err != nil {
 		return nil, err
+	}
+	if strings.ContainsRune(r.key(), 0) { // a store would refuse it, with the import half done
+		return nil, errors.New("its id or account holds a NUL character")
 	}
 	p := &pending{key: r.key(), body: r.JSON, time: r.Time, sequence: r.sequence}
 	if len(body) > chain.MaxEntrySize/4 { // only such a body can outgrow an entry once it is escaped
@@ -67,7 +89,7 @@ func Append(ctx context.Context, journal chain.Appender, thoughts ...Thought) er
 			return proof.Malformed.Errorf("bad-trail-record", "thought %d: %w", i+1, err)
 		}
 	}
-	records, err := withoutRepeats(records)
+	records, err := withoutRepeats(records, func(first, again *pending) error { return again.sameAs(first.body) })
 	if err == nil {
 		_, err = write(ctx, journal, records)
 	}
@@ -77,15 +99,29 @@ func Append(ctx context.Context, journal chain.Appender, thoughts ...Thought) er
 // Import adds an export to a journal, oldest record first. It reads thoughts, and the events of Compass's public code,
 // as a JSON array or as JSON Lines. Importing twice adds nothing.
 //
-// It reads the whole export into memory before it writes, so a malformed one adds nothing. If it stops while writing,
-// Counts says how far it came, and a second call goes on from there.
+// It reads the whole export before it writes, so a malformed one adds nothing. The records wait in a temporary file, and
+// only their ids and times in memory. If it stops while writing, Counts says how far it came, and a second call goes on
+// from there.
 func Import(ctx context.Context, journal chain.Appender, export io.Reader) (Counts, error) {
-	records, err := readExport(ctx, export)
+	bodies, err := spool.New()
+	if err != nil {
+		return Counts{}, err
+	}
+	defer bodies.Close()
+	records, err := readExport(ctx, export, bufio.NewWriterSize(bodies, 64<<10))
 	if err != nil {
 		return Counts{}, err
 	}
 	read := len(records)
-	if records, err = withoutRepeats(records); err != nil {
+	records, err = withoutRepeats(records, func(first, again *pending) error {
+		first, firstErr := first.load(bodies)
+		again, againErr := again.load(bodies)
+		if err := cmp.Or(firstErr, againErr, ctx.Err()); err != nil {
+			return err
+		}
+		return again.sameAs(first.body)
+	})
+	if err != nil {
 		return Counts{}, err
 	}
 	// In an export that runs newest first, so do the records of one instant.
@@ -96,7 +132,15 @@ func Import(ctx context.Context, journal chain.Appender, export io.Reader) (Coun
 		return cmp.Or(a.time.Compare(b.time), cmp.Compare(a.sequence, b.sequence))
 	})
 	counts := Counts{Skipped: read - len(records)}
-	for batch := range slices.Chunk(records, importBatch) {
+	for len(records) > 0 {
+		var batch []*pending
+		for size := 0; len(records) > 0 && len(batch) < importBatch && size < importBatchBytes; records = records[1:] {
+			record, err := records[0].load(bodies)
+			if err != nil {
+				return counts, err
+			}
+			batch, size = append(batch, record), size+record.size
+		}
 		added, err := write(ctx, journal, batch)
 		if err != nil {
 			return counts, err
@@ -107,14 +151,14 @@ func Import(ctx context.Context, journal chain.Appender, export io.Reader) (Coun
 	return counts, nil
 }
 
-func withoutRepeats(records []*pending) ([]*pending, error) {
+func withoutRepeats(records []*pending, same func(first, again *pending) error) ([]*pending, error) {
 	seen := make(map[string]*pending, len(records))
 	kept := records[:0]
 	for _, record := range records {
 		if first := seen[record.key]; first == nil {
 			seen[record.key] = record
 			kept = append(kept, record)
-		} else if err := record.sameAs(first.body); err != nil {
+		} else if err := same(first, record); err != nil {
 			return nil, err
 		}
 	}
@@ -184,10 +228,12 @@ func (r *exportReader) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
-func readExport(ctx context.Context, export io.Reader) ([]*pending, error) {
+// readExport returns an export's records without their bodies, which it writes to bodies.
+func readExport(ctx context.Context, export io.Reader, bodies *bufio.Writer) ([]*pending, error) {
 	in := &exportReader{ctx: ctx, text: jsonfile.Text(export), limit: chain.MaxEntrySize}
 	dec := jsontext.NewDecoder(in)
 	var records []*pending
+	var offset int64
 	for empty := true; ; empty = false {
 		in.limit = dec.InputOffset() + chain.MaxEntrySize
 		var err error
@@ -198,7 +244,11 @@ func readExport(ctx context.Context, export io.Reader) ([]*pending, error) {
 		} else {
 			var record *pending
 			if record, err = prepare(value); err == nil {
-				records = append(records, record)
+				if _, err := bodies.WriteString(record.body); err != nil {
+					return nil, notKept(err)
+				}
+				record.offset, record.size, record.body = offset, len(record.body), ""
+				records, offset = append(records, record), offset+int64(record.size)
 			}
 		}
 		switch {
@@ -207,6 +257,9 @@ func readExport(ctx context.Context, export io.Reader) ([]*pending, error) {
 		case errors.Is(err, io.EOF) && empty:
 			return nil, proof.Malformed.Errorf("bad-trail-record", "the export is empty")
 		case errors.Is(err, io.EOF):
+			if err := bodies.Flush(); err != nil {
+				return nil, notKept(err)
+			}
 			return records, nil
 		case err != nil:
 			if _, syntax := errors.AsType[*jsontext.SyntacticError](err); syntax {
@@ -216,6 +269,8 @@ func readExport(ctx context.Context, export io.Reader) ([]*pending, error) {
 		}
 	}
 }
+
+func notKept(err error) error { return fmt.Errorf("keeping a copy of the export: %w", err) }
 
 // Export writes a journal's records as a JSON array, one to a line, in the journal's order, and returns how many.
 // Each has all its keys and digits; the keys are sorted. It includes records that are not anchored, and verifies nothing.

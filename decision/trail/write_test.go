@@ -5,8 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -225,6 +227,46 @@ func TestImportStops(t *testing.T) {
 	cancel()
 	_, err = trail.Import(ctx, new(memory), endless(' '))
 	wantResult(t, err, "unverified cancelled")
+}
+
+// weighing is a journal that keeps nothing, and notes the most memory that was in use at a write.
+type weighing struct {
+	memory
+	most uint64
+}
+
+func (w *weighing) Write(ctx context.Context, key string, build func(chain.Batch) error) ([]chain.Record, error) {
+	w.most = max(w.most, heapInUse())
+	return new(memory).Write(ctx, key, build)
+}
+
+func heapInUse() uint64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
+}
+
+func TestImportDoesNotHoldTheExportInMemory(t *testing.T) {
+	filler := strings.Repeat("x", 256<<10)
+	var parts []io.Reader
+	for i := range 160 { // 40 MiB
+		start := fmt.Sprintf(`{"thought_id":"%d","account":"a","ticked_at":"2026-05-26T04:12:37Z","x":"`, i)
+		parts = append(parts, strings.NewReader(start), strings.NewReader(filler), strings.NewReader(`"}`))
+	}
+	journal, before := new(weighing), heapInUse()
+	counts, err := trail.Import(t.Context(), journal, io.MultiReader(parts...))
+	if err != nil || counts.Added != 160 || journal.most > before+20<<20 {
+		t.Errorf("%+v, %v, with the heap going from %d to %d bytes", counts, err, before, journal.most)
+	}
+}
+
+func TestImportRefusesAnIDThatNoStoreTakes(t *testing.T) {
+	m := new(memory)
+	_, err := trail.Import(t.Context(), m, strings.NewReader(`{`+head+`}{"thought_id":"a\u0000","account":"a","ticked_at":"2026-05-26T04:12:37Z"}`))
+	if wantResult(t, err, "malformed bad-trail-record"); m.Size() != 0 {
+		t.Error("a part was written")
+	}
 }
 
 func TestAppendIsAllOrNothing(t *testing.T) {
