@@ -129,6 +129,9 @@ func reconciled(report *reconcile.Report) string {
 	if report.Partial {
 		text += fmt.Sprintf(" in blocks %d to %d; other blocks were not checked", report.FromBlock, report.ToBlock)
 	}
+	if n := report.Count(reconcile.MarkedPaid); n > 0 {
+		text += "; payee and amount not confirmed: " + counted(n, "payment", "payments")
+	}
 	if n := report.Count(reconcile.NotCoveredYet); n > 0 {
 		text += fmt.Sprintf("; too recent to judge: %s by the agent", counted(n, "payment", "payments"))
 	}

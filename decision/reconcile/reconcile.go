@@ -63,15 +63,13 @@ func Check(ctx context.Context, source Source, journal *proof.Journal, options O
 	}
 	r.settleClaims(ctx, claims)
 	further := r.judgeLogs(logs, byRef)
+	r.settleUnseen(ctx, claims)
 	if ctx.Err() != nil {
 		return nil, proof.Classify(ctx.Err())
 	}
 
 	faults := []error{unread}
 	for _, c := range claims {
-		if c.Outcome == "" {
-			c.Outcome = NotPaid
-		}
 		r.Rows = append(r.Rows, c.Row)
 	}
 	r.Rows = append(r.Rows, further...)
@@ -151,6 +149,30 @@ func (r *reconciler) settleClaims(ctx context.Context, claims []*claim) {
 		}
 	}
 	r.settleByReceipts(ctx, slices.DeleteFunc(open, func(c *claim) bool { return !c.open() }))
+}
+
+// settleUnseen labels what the journal does not call paid, and the scan saw no log of. A range cannot tell by its logs that
+// it was never paid.
+func (r *reconciler) settleUnseen(ctx context.Context, claims []*claim) {
+	var unseen []*claim
+	for _, c := range claims {
+		if c.Outcome == "" {
+			if c.Outcome = NotPaid; c.ref != (Hash{}) {
+				unseen = append(unseen, c)
+			}
+		}
+	}
+	if !r.Partial || r.Unread > 0 || len(unseen) == 0 {
+		return
+	}
+	paid, err := readPaid(ctx, r.source, r.Shop, r.state, unseen)
+	for i, c := range unseen {
+		if err != nil {
+			c.fail(notAsked(c, err))
+		} else if paid[i] {
+			c.Outcome = OutsideRange
+		}
+	}
 }
 
 func (r *reconciler) sawAll() bool { return !r.Partial && r.Unread == 0 }
@@ -235,6 +257,9 @@ func (r *reconciler) judgeLogs(logs []*Log, byRef map[Hash]*claim) (further []Ro
 		case log.By == r.Owner:
 			outcome = ByOwner
 		case own && c.announced[log.terms()] && !givenUp(c.Payment):
+			if log.terms() != termsOf(c.Payment) { // an earlier state announced it, and the row shows the last
+				outcome = MarkedPaid
+			}
 		case log.Time.Before(r.journalStart):
 			row.fail(proof.Unverified.Errorf("paid-before-journal", "the agent paid %s USDC to %s in %s, before the journal's first entry",
 				log.Amount(), log.Payee, log.Tx))

@@ -123,6 +123,15 @@ func TestALogInTheSameSecondAsAnAnchorMayBeLater(t *testing.T) {
 	}
 }
 
+func TestARangeDoesNotCallAnEarlierPaymentUnpaid(t *testing.T) {
+	paid, unpaid := complete(payment(1, 100)), complete(payment(2, 100))
+	paid["status"], unpaid["status"] = "FAILED", "FAILED"
+	report, err := Check(t.Context(), &ledger{logs: []Log{payment(1, 100)}}, journalOf(t, "A", paid, unpaid), Options{FromBlock: 200})
+	if err != nil || report.Rows[0].Outcome != OutsideRange || report.Rows[1].Outcome != NotPaid {
+		t.Errorf("%v: %+v", err, report)
+	}
+}
+
 // Under any range and any pruning, an honest journal is never a mismatch, and a lie about a payment in the range is never
 // verified.
 func TestNoFalseAlarmAndNoFalsePass(t *testing.T) {

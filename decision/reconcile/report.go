@@ -12,7 +12,7 @@ type Outcome string
 // Only Mismatch and Unverified are faults.
 const (
 	Confirmed     Outcome = "confirmed"       // a Paid log has the journal's reference, payee and amount
-	MarkedPaid    Outcome = "marked-paid"     // the journal names no transaction, and paid(ref) is true
+	MarkedPaid    Outcome = "marked-paid"     // paid(ref) is true, but the last state's payee and amount are not confirmed
 	NotPaid       Outcome = "not-paid"        // the journal does not say that it was paid, and the scan saw no log
 	ByOwner       Outcome = "by-owner"        // the owner paid it, which needs no record
 	NotCoveredYet Outcome = "not-covered-yet" // the agent paid it so lately that its record may not be anchored yet

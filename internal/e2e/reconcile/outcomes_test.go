@@ -41,6 +41,11 @@ func TestOutcomes(t *testing.T) {
 			s.payBy(c.Owner, "A", stranger, 1)
 			s.record("A", "COMPLETE", "")
 		}, "verified", "A:marked-paid"},
+		"paid as first submitted, then submitted otherwise": {func(s *shop) {
+			s.record("A", "SUBMITTED", "")
+			s.pay("A")
+			s.record("A", "SUBMITTED", "", "amount", "1.25")
+		}, "verified", "A:marked-paid"},
 		"the owner pays": {func(s *shop) {
 			s.record("A", "BLOCKED", "")
 			s.payBy(c.Owner, "A", supplier, amount)
