@@ -26,6 +26,9 @@ const (
 	importBatchBytes = 8 << 20
 )
 
+// maxKeySize bounds an id and an account together, so that their key fits a store's index.
+const maxKeySize = 1000
+
 // Counts says what an import did.
 type Counts struct {
 	Added   int // records that were new
@@ -66,10 +69,14 @@ func prepare(record []byte) (*pending, error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.ContainsRune(r.key(), 0) { // a store would refuse it, with the import half done
-		return nil, errors.New("its id or account holds a NUL character")
-	}
 	p := &pending{key: r.key(), body: r.JSON, time: r.Time, sequence: r.sequence}
+	// A store would refuse these keys, with the import half done.
+	switch {
+	case strings.ContainsRune(p.key, 0):
+		return nil, errors.New("its id or account holds a NUL character")
+	case len(p.key) > len("trail::")+maxKeySize:
+		return nil, fmt.Errorf("its id and account are over %d bytes together", maxKeySize)
+	}
 	if len(body) > chain.MaxEntrySize/4 { // only such a body can outgrow an entry once it is escaped
 		_, err = p.draft().Seal(merkle.Hash{})
 	}

@@ -261,11 +261,17 @@ func TestImportDoesNotHoldTheExportInMemory(t *testing.T) {
 	}
 }
 
-func TestImportRefusesAnIDThatNoStoreTakes(t *testing.T) {
-	m := new(memory)
-	_, err := trail.Import(t.Context(), m, strings.NewReader(`{`+head+`}{"thought_id":"a\u0000","account":"a","ticked_at":"2026-05-26T04:12:37Z"}`))
-	if wantResult(t, err, "malformed bad-trail-record"); m.Size() != 0 {
-		t.Error("a part was written")
+func TestImportRefusesAKeyThatNoStoreTakes(t *testing.T) {
+	account := strings.Repeat("a", 500)
+	for id, want := range map[string]int{account: 2, account + "a": 0, `a\u0000`: 0} {
+		file := fmt.Sprintf(`{%s}{"thought_id":"%s","account":"%s","ticked_at":"2026-05-26T04:12:37Z"}`, head, id, account)
+		m := new(memory)
+		_, err := trail.Import(t.Context(), m, strings.NewReader(file))
+		if m.Size() != uint64(want) {
+			t.Errorf("an id of %d bytes: %d added, want %d: %v", len(id), m.Size(), want, err)
+		} else if want == 0 {
+			wantResult(t, err, "malformed bad-trail-record")
+		}
 	}
 }
 
