@@ -32,6 +32,8 @@ type Gate struct {
 	ledger  Submitter
 	journal chain.Appender
 
+	running sync.Map // the nonces of the attempts that Run has not returned from
+
 	mu   sync.Mutex
 	seen prefix
 }
@@ -78,6 +80,8 @@ func (g *Gate) Run(ctx context.Context, c Checkpoint, id string, action func(con
 	}
 	mine := operation{Profile: Profile, Workflow: c.manifest.Workflow, Action: declared, Attempt: last.Attempt + 1,
 		State: started, Checkpoint: c.commitment.Hash, Sequence: c.commitment.Sequence, Nonce: rand.Text()}
+	g.running.Store(mine.Nonce, nil)
+	defer g.running.Delete(mine.Nonce)
 	first, err := g.record(ctx, mine)
 	if err != nil {
 		return "", fmt.Errorf("recording the start of %q: %w", id, err)
@@ -146,7 +150,7 @@ func (g *Gate) MarkDone(ctx context.Context, id, result string) error {
 }
 
 // MarkNotDone records that an action in doubt did not take effect and never will, and why you are sure.
-// Run may then run it again.
+// Run may then run it again. It refuses an action that this gate is still running, but cannot see those of other gates.
 func (g *Gate) MarkNotDone(ctx context.Context, id, why string) error {
 	return g.settle(ctx, id, notDone, why)
 }
@@ -162,6 +166,9 @@ func (g *Gate) settle(ctx context.Context, id, state, result string) error {
 		return err
 	case last.State != started:
 		return fmt.Errorf("action %q is not in doubt", id)
+	}
+	if _, running := g.running.Load(last.Nonce); running && state == notDone {
+		return fmt.Errorf("action %q is still running, and may yet take effect", id)
 	}
 	return g.finish(ctx, last, state, result)
 }

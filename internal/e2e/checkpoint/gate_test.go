@@ -150,6 +150,23 @@ func TestADoubtLastsUntilItIsSettled(t *testing.T) {
 	}
 }
 
+func TestARunningActionCannotBeMarkedNotDone(t *testing.T) {
+	w := newWorld(t, sharedChain)
+	c, gate := w.commit("state", "a"), checkpoint.NewGate(w.executor, storetest.New(t))
+	var bank payments
+	_, err := gate.Run(t.Context(), c, "a", func(ctx context.Context) (string, error) {
+		if gate.MarkNotDone(ctx, "a", "the bank has nothing yet") == nil {
+			t.Error("it was marked")
+		}
+		_, err := gate.Run(ctx, c, "a", bank.pay)
+		is(t, err, checkpoint.ErrInDoubt)
+		return bank.pay(ctx)
+	})
+	if is(t, err, nil); bank.Load() != 1 {
+		t.Errorf("%d payments", bank.Load())
+	}
+}
+
 func TestAnOutcomeIsRecordedEvenAfterCancelling(t *testing.T) {
 	w := newWorld(t, sharedChain)
 	c, gate := w.commit("state", "a"), checkpoint.NewGate(w.executor, storetest.New(t))
