@@ -80,7 +80,8 @@ func (d Dialect) makeDurable(ctx context.Context, conn *sql.Conn) error {
 	return err
 }
 
-// checkAtomic refuses SQLite's journal modes in which a crash or a rollback can corrupt the database.
+// checkAtomic refuses SQLite's journal modes in which a crash or a rollback can corrupt the database,
+// and the temporary database that an empty path gives.
 func (d Dialect) checkAtomic(ctx context.Context, conn *sql.Conn) error {
 	if d != SQLite {
 		return nil
@@ -89,6 +90,9 @@ func (d Dialect) checkAtomic(ctx context.Context, conn *sql.Conn) error {
 	const text = "SELECT journal_mode, file FROM pragma_journal_mode, pragma_database_list WHERE name = 'main'"
 	if err := conn.QueryRowContext(ctx, text).Scan(&mode, &file); err != nil {
 		return err
+	}
+	if file == "" && mode != "memory" {
+		return fmt.Errorf("%w: its path is empty, so SQLite would delete it on closing", ErrUnsupported)
 	}
 	if mode == "off" || mode == "memory" && file != "" {
 		return fmt.Errorf("%w: with journal_mode = %s a commit is not atomic", ErrUnsupported, mode)
@@ -140,9 +144,9 @@ func isText(s string) bool {
 
 // checkLabel holds both databases to PostgreSQL's limits, so that a journal can move between them.
 func checkLabel(what, label string) error {
-	if len(label) > MaxLabelSize {
+	if len(label) > maxLabelSize {
 		return &chain.FormatError{Cause: jsonfile.TooLarge,
-			Err: fmt.Errorf("the %s is %d bytes long, and the limit is %d", what, len(label), MaxLabelSize)}
+			Err: fmt.Errorf("the %s is %d bytes long, and the limit is %d", what, len(label), maxLabelSize)}
 	}
 	if !isText(label) {
 		return &chain.FormatError{Cause: jsonfile.WrongType,

@@ -29,9 +29,9 @@ var (
 	ErrReadOnly = errors.New("the journal is open for reading only")
 )
 
-// MaxLabelSize is the most bytes in a journal's name, a write's key, or an entry's kind or invoice.
+// maxLabelSize is the most bytes in a journal's name, a write's key, or an entry's kind or invoice.
 // They are indexed, and PostgreSQL limits the size of an index's rows.
-const MaxLabelSize = 1024
+const maxLabelSize = 1024
 
 // A Store is one journal in a database. It is safe for concurrent use, and needs no closing:
 // close the database instead.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/decision"
@@ -34,17 +36,30 @@ type Payment struct {
 	InvoiceRef string
 	// Attempt counts from 0.
 	Attempt int
-	TxHash  string
+	// TxHash is 0x and 64 hex digits, or empty.
+	TxHash string
 	// Reason says why it failed or was blocked.
 	Reason string
+}
+
+var txHash = regexp.MustCompile(`^0x[[:xdigit:]]{64}$`)
+
+func (p Payment) check() error {
+	switch {
+	case !slices.Contains([]Status{Submitted, Complete, Recorded, Failed, Blocked}, p.Status):
+		return fmt.Errorf("%w: the status %.40q is not one that checkers know", ErrInvalid, string(p.Status))
+	case p.TxHash != "" && !txHash.MatchString(p.TxHash):
+		return fmt.Errorf("%w: the transaction's hash is not 0x and 64 hex digits", ErrInvalid)
+	}
+	return nil
 }
 
 // Pay writes a state of the payment that a decision led to, at once, so that it survives a crash of the
 // session. It sends no money. Call it for each state, before or after the session's commit; like
 // [Session.Commit], it goes on for up to five seconds after ctx has ended.
 func (r *Recorder) Pay(ctx context.Context, id decision.ID, p Payment) error {
-	err := errors.Join(required("session", id.Session), required("subject", id.Invoice), required("status", string(p.Status)),
-		plain("amount", string(p.Amount)), plain("transaction's hash", p.TxHash),
+	err := errors.Join(required("session", id.Session), required("subject", id.Invoice), p.check(),
+		number("amount", p.Amount),
 		plain("payee", p.Payee), plain("invoice's reference", p.InvoiceRef))
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/anchorlog/anchorlog/chain"
+	"github.com/anchorlog/anchorlog/decision"
 )
 
 // Errors that callers can tell apart with [errors.Is].
@@ -40,7 +41,8 @@ type Options struct {
 	// subjects, actions, statuses, amounts or a payment's addresses and references.
 	//
 	// It adds to the built-in redaction, which removes the values of fields such as password and api_key,
-	// Authorization headers, bearer tokens, passwords in URLs, and PEM private keys. It may be called concurrently.
+	// Authorization headers, passwords in URLs, and tokens and keys of well-known shapes.
+	// It may be called concurrently.
 	Redact func(field, text string) string
 }
 
@@ -91,6 +93,14 @@ func required(what, value string) error {
 		return fmt.Errorf("%w: the %s is empty", ErrInvalid, what)
 	}
 	return plain(what, value)
+}
+
+// number checks an amount that may be absent. One that cannot be read could never be reconciled.
+func number(what string, amount decision.Amount) error {
+	if _, ok := amount.Rat(); !ok && amount != "" {
+		return fmt.Errorf("%w: the %s %.40q is not a decimal number such as 1250.50", ErrInvalid, what, string(amount))
+	}
+	return plain(what, string(amount))
 }
 
 func nullIfEmpty(text string) any {

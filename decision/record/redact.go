@@ -14,8 +14,8 @@ import (
 const redacted = "[redacted]"
 
 // "token", "key" and "authorization" alone are left out on purpose: in accounts they often name the evidence.
-const secretNames = `password|passwd|passphrase|secret|mnemonic|cookie|credentials|seed[-_ ]?phrase|` +
-	`(?:api|private|secret|secret[-_ ]?access)[-_ ]?key|(?:access|refresh|auth|api|session|bearer)[-_ ]?token`
+const secretNames = `(?:password|passwd|passphrase|secret|mnemonic|cookie|credential|(?:seed|recovery)[-_ ]?phrase)s?|` +
+	`(?:api|private|secret|secret[-_ ]?access)[-_ ]?keys?|(?:access|refresh|auth|api|session|bearer)[-_ ]?token`
 
 // credential is the value of an Authorization header, as opposed to words such as "approved by the owner".
 const credential = `(?:basic|bearer|token) +[\w.~+/=-]+|(?:\w+ +)?[\w.~+/=-]{20,}`
@@ -37,9 +37,16 @@ var (
 		{[]string{"bearer "}, regexp.MustCompile(`(?i)(\bbearer +)[\w.~+/=-]{16,}`)},
 		{[]string{"://"}, regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+(@)`)},
 		{[]string{"authorization"}, regexp.MustCompile(`(?i)(authorization\\?["']? *[:=][ \\"'[]*)(?:` + credential + `)`)},
+		{[]string{"mnemonic", "phrase"}, regexp.MustCompile(`(?i)((?:mnemonic|(?:seed|recovery)[-_ ]?phrase)(?: is)?[ :=]+)\pL+(?: \pL+){11,}`)},
+		{[]string{"--"}, regexp.MustCompile(`(?i)(--[\w-]*?(?:` + secretNames + `) +)(?:"[^"]*"?|'[^']*'?|[^\s-]\S*)`)},
+		{[]string{"_token="}, regexp.MustCompile(`([A-Z]_TOKEN=["']?)(?:[1-9A-Za-z]|0[^x\s])[\w.~+/=-]{15,}`)}, // not an address or a symbol
+		{
+			[]string{"eyj", "sk-", "sk_live_", "ghp_", "gho_", "ghs_", "github_pat_", "xox", "age-secret-key-"},
+			regexp.MustCompile(`()\b(?:eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+|(?:sk-|sk_live_|gh[pos]_|github_pat_|xox[abp]-|AGE-SECRET-KEY-)[\w-]{20,})`),
+		},
 		{[]string{"cookie:"}, regexp.MustCompile(`(?i)(cookie: *)[^\r\n]+`)},
 		{
-			[]string{"pass", "secret", "mnemonic", "cookie", "credentials", "key", "token", "phrase"},
+			[]string{"pass", "secret", "mnemonic", "cookie", "credential", "key", "token", "phrase"},
 			regexp.MustCompile(`(?i)((?:` + secretNames + `)\\?["']? *[:=] *)` +
 				`(?:\[redacted\]|"(?:[^"\\]|\\.)*"?|'[^']*'?|\\".*?(?:\\"|$)|[^\s&"']+)`),
 		},

@@ -38,7 +38,8 @@ type CheckID struct{ Subject, Fingerprint string }
 
 // Check writes a rule check at once: a RUN and a DECISION, after a POLICY if the limits have changed.
 func (r *Recorder) Check(ctx context.Context, c Check) (CheckID, error) {
-	err := errors.Join(required("subject", c.Subject), required("action", c.Action), plain("amount", string(c.Amount)))
+	err := errors.Join(required("subject", c.Subject), required("action", c.Action),
+		number("amount", c.Amount), number("invoice's amount", c.InvoiceAmount), number("rate", c.Rate))
 	if err != nil {
 		return CheckID{}, err
 	}

@@ -26,6 +26,11 @@ func TestBuiltInRedaction(t *testing.T) {
 		{"Authorization: Basic YTpi\nCookie: a=1; b=2\nHost: h", "Authorization: [redacted]\nCookie: [redacted]\nHost: h"},
 		{"with Bearer abcdefghij.klmnop now", "with Bearer [redacted] now"},
 		{"a -----BEGIN EC PRIVATE KEY-----\nMHc\n-----END EC PRIVATE KEY----- b", "a [redacted] b"},
+		{"mnemonic: " + strings.Repeat("word ", 11) + "last\nnext", "mnemonic: [redacted]\nnext"},
+		{"cast send --private-key 0xabc --value 1", "cast send --private-key [redacted] --value 1"},
+		{"CI_TOKEN=" + strings.Repeat("a1", 8) + " make", "CI_TOKEN=[redacted] make"},
+		{`{"token":"eyJhbGci.eyJzdWIi.c2ln","api_keys":["a"]}`, `{"token":"[redacted]","api_keys":"[redacted]"}`},
+		{"the key sk-" + strings.Repeat("x", 24) + " is wrong", "the key [redacted] is wrong"},
 		{"AWS_SECRET_ACCESS_KEY=abc/def", "AWS_SECRET_ACCESS_KEY=[redacted]"},
 	} {
 		call := called(t, s, record.Options{}, c[0], c[0], nil)
@@ -44,6 +49,7 @@ func TestEvidenceIsNotTakenForASecret(t *testing.T) {
 	for _, text := range []string{
 		`{"token": "USDC", "key": "INV-1", "input_tokens": 7, "authorization": "approved by the owner", "has_password": true}`,
 		"Authorization: approved by the owner. The bearer of this note may reset a password at https://erp:8443/a@b",
+		"PAY_TOKEN=0x" + strings.Repeat("ab", 20) + " for task-0123456789-0123456789-01",
 		`{"tx":"0x` + strings.Repeat("ab", 32) + `","a":1,"a":"\ud800"}`,
 	} {
 		equal(t, "answer", called(t, s, record.Options{}, text, text, nil).Saw, text)

@@ -17,6 +17,8 @@ import (
 	"github.com/anchorlog/anchorlog/proof"
 )
 
+var txHash = "0x" + strings.Repeat("ab", 32)
+
 func invoice(amount decision.Amount) record.Check {
 	return record.Check{
 		Subject: "INV-1", Action: "ASK", Supplier: `Café "Añejo"`, Amount: amount, DueDate: time.Date(2026, 11, 30, 0, 0, 0, 0, time.UTC),
@@ -32,7 +34,7 @@ func payInvoice(ctx context.Context, r *record.Recorder, check record.Check, rea
 	return must(r.Run(ctx, "an answer came", func(ctx context.Context, s *record.Session) error {
 		id := must(s.Choose(record.Choice{Subject: check.Subject, Action: "PAY_NOW", Reason: reason, Check: checked}))
 		must(0, r.Pay(ctx, id, record.Payment{Status: record.Submitted, Amount: check.Amount}))
-		return r.Pay(ctx, id, record.Payment{Status: record.Complete, Amount: check.Amount, TxHash: "0xab"})
+		return r.Pay(ctx, id, record.Payment{Status: record.Complete, Amount: check.Amount, TxHash: txHash})
 	}))[0]
 }
 
@@ -42,7 +44,7 @@ func TestCheckedApprovedAndPaid(t *testing.T) {
 			s := database(t).Open(t, "")
 			r, check := record.New(s, record.Options{}), invoice("6050.00")
 			id := payInvoice(t.Context(), r, check, "approved")
-			must(0, r.Pay(t.Context(), id, record.Payment{Status: record.Recorded, Amount: check.Amount, TxHash: "0xab"}))
+			must(0, r.Pay(t.Context(), id, record.Payment{Status: record.Recorded, Amount: check.Amount, TxHash: txHash}))
 			equal(t, "kinds", kinds(s), "POLICY RUN DECISION ANSWER PAYMENT PAYMENT SESSION AGENT MANIFEST PAYMENT")
 
 			d := verified(t, s, id)

@@ -148,6 +148,13 @@ func TestMisuseIsRefused(t *testing.T) {
 	}
 	want(r.Answer(ctx, record.CheckID{Subject: "S", Fingerprint: "f"}, record.Answer{}), record.ErrInvalid)
 	want(r.Pay(ctx, decision.ID{}, record.Payment{Status: record.Complete}), record.ErrInvalid)
+	for _, p := range []record.Payment{
+		{Status: "complete"}, {Status: record.Complete, Amount: "$1,250"}, {Status: record.Complete, TxHash: txHash[:65]},
+	} {
+		want(r.Pay(ctx, decision.ID{Session: "s", Invoice: "S"}, p), record.ErrInvalid)
+	}
+	_, err = r.Check(ctx, record.Check{Subject: "S", Action: "PAY", Amount: "1,250"})
+	want(err, record.ErrInvalid)
 	must(session.Commit(ctx, nil))
 	_, err = tool(ctx, 1)
 	want(err, record.ErrNoSession)

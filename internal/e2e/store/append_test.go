@@ -164,7 +164,7 @@ func TestKeyReturnsTheFirstResult(t *testing.T) {
 func TestLimits(t *testing.T) {
 	// Text that PostgreSQL cannot compress, so that the whole of it goes into the index.
 	var label string
-	for i := 0; len(label) < store.MaxLabelSize; i++ {
+	for i := 0; len(label) < 1024; i++ {
 		label += merkle.LeafHash([]byte{byte(i)}).String()
 	}
 	nested := func(depth int) any {

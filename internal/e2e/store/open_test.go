@@ -76,6 +76,13 @@ func TestApplicationKeepsItsUserVersion(t *testing.T) {
 	equal(t, "size", len(intact(t, d.Open(t, ""))), 1)
 }
 
+func TestEmptyPathIsRefused(t *testing.T) {
+	for _, source := range []string{"", "file:?_busy_timeout=1"} {
+		_, err := store.Open(t.Context(), storetest.Database{Dialect: store.SQLite, Source: source}.Connect(t), store.SQLite, "")
+		wantError(t, err, store.ErrUnsupported)
+	}
+}
+
 func TestInMemoryDatabase(t *testing.T) {
 	db := storetest.Database{Dialect: store.SQLite, Source: ":memory:"}.Connect(t)
 	db.SetMaxOpenConns(1)
