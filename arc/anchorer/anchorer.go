@@ -84,7 +84,7 @@ func (a *Anchorer) Anchor(ctx context.Context) (Result, error) {
 		const selectorAndShop = 4 + 32
 		tx, err = wallet.send(ctx, call{to: &contract, purpose: input()[:selectorAndShop], prepare: recheck, checked: true})
 	} else {
-		tx, err = a.sender.Send(ctx, &contract, input())
+		tx, err = a.sendChecked(ctx, contract, recheck)
 	}
 	if err == nil {
 		anchor, err := a.readBack(ctx, before.last, head)

@@ -31,6 +31,24 @@ func sendingNode(ctx context.Context, reader *arc.Reader, sender arc.Sender) (*r
 	return client.First(ctx)
 }
 
+// sendChecked does for a sender that is not ours what a wallet does itself, as far as that can be done without its nonce.
+func (a *Anchorer) sendChecked(ctx context.Context, contract chain.Address, prepare func(context.Context) ([]byte, error)) ([32]byte, error) {
+	node, err := (*rpc.Client)(a.reader).First(ctx)
+	if err != nil {
+		return [32]byte{}, err
+	}
+	data, err := prepare(ctx)
+	if err != nil {
+		return [32]byte{}, err
+	}
+	// Not eth_estimateGas, which a node may refuse to an account that is a contract, or whose gas another pays.
+	message := map[string]any{"from": a.sender.Address(), "to": contract, "data": rpc.Bytes(data)}
+	if err := node.Call(ctx, new(rpc.Bytes), "eth_call", message, "latest"); err != nil {
+		return [32]byte{}, err
+	}
+	return a.sender.Send(ctx, &contract, data)
+}
+
 // sendingError gives a code to the failure of a sender that is not ours.
 func sendingError(err error) error {
 	if fault := proof.Classify(err); fault.Code != "unclassified" {

@@ -11,6 +11,7 @@ import (
 	"github.com/anchorlog/anchorlog/arc/arctest"
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/chain/store"
+	"github.com/anchorlog/anchorlog/internal/faultnode"
 	"github.com/anchorlog/anchorlog/internal/storetest"
 )
 
@@ -63,5 +64,26 @@ func TestRunEndsOnADamagedDatabase(t *testing.T) {
 	err := r.with(r.wallet(), journal).Run(ctx, anchorer.Schedule{Poll: time.Millisecond}, func(anchorer.Result, error) { stop() })
 	if !errors.Is(err, store.ErrDamaged) {
 		t.Fatalf("got %v, want the damage", err)
+	}
+}
+
+func TestACustodialSenderGetsTheSameChecks(t *testing.T) {
+	r := newRig(t, arctest.Config{})
+	sender := custodian{r, func(to chain.Address, data []byte) ([32]byte, error) {
+		receipt, err := r.chain.Send(r.chain.Agent, to, data)
+		return receipt.TxHash, err
+	}}
+	before, _ := r.chain.Head()
+	must(r.with(sender, note(r.store, "a")).Anchor(t.Context()))
+
+	r.proxy.Set(faultnode.On("eth_call", faultnode.First(4, faultnode.Behind(before))))
+	_, err := r.with(sender, note(storetest.New(t), "X", "Y")).Anchor(t.Context())
+	r.wantSizes("[1]")
+	r.wantCode(err, "fork")
+
+	r.proxy.Set(once("eth_getBlockByNumber", func() { r.check(r.chain.SetAgent(r.shop, chain.Address{1})) }))
+	_, err = r.with(sender, note(r.store, "b")).Anchor(t.Context())
+	if r.wantCode(err, "call-reverted"); r.mined() != 1 {
+		t.Error("a call that reverts was sent")
 	}
 }
