@@ -24,7 +24,9 @@ func list(t *testing.T, args ...string) []string {
 // The rules are those of CONTRIBUTING.md, and the README's word on who links go-ethereum.
 func TestImportRules(t *testing.T) {
 	layers := []string{"merkle", "chain", "proof", "decision", "arc"}
-	layer := func(pkg string) int { return slices.Index(layers, strings.Split(strings.TrimPrefix(pkg, module), "/")[0]) }
+	layer := func(pkg string) int {
+		return slices.Index(layers, strings.Split(strings.TrimPrefix(pkg, module), "/")[0])
+	}
 	linksGeth := []string{"arc/anchorer", "arc/arctest", "arc/ledger"}
 	for _, line := range list(t, "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./merkle/...", "./chain/...", "./proof/...", "./decision/...", "./arc/...") {
 		deps := strings.Fields(line)
