@@ -25,6 +25,7 @@ const maxEmbedding = 8
 
 var (
 	secretField     = regexp.MustCompile(`(?i)(?:` + secretNames + `)$`)
+	secretFlag      = regexp.MustCompile(`(?i)^--[\w-]*(?:` + secretNames + `)$`)
 	credentialValue = regexp.MustCompile(`(?i)^(?:` + credential + `)$`)
 
 	// Each pattern keeps its first group and drops the rest. It is tried only on a text that has one of
@@ -37,7 +38,9 @@ var (
 		{[]string{"bearer "}, regexp.MustCompile(`(?i)(\bbearer +)[\w.~+/=-]{16,}`)},
 		{[]string{"://"}, regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+(@)`)},
 		{[]string{"authorization"}, regexp.MustCompile(`(?i)(authorization\\?["']? *[:=][ \\"'[]*)(?:` + credential + `)`)},
-		{[]string{"mnemonic", "phrase"}, regexp.MustCompile(`(?i)((?:mnemonic|(?:seed|recovery)[-_ ]?phrase)(?: is)?[ :=]+)\pL+(?: \pL+){11,}`)},
+		{[]string{"mnemonic", "phrase"}, regexp.MustCompile(`(?i)((?:mnemonic|(?:seed|recovery)[-_ ]?phrase)(?: is)?[\s:=]+)` +
+			`(?:\pL+(?: \pL+){11,}|(?:[\d.) ]*\pL+[\s,]+){11,23}[\d.) ]*\pL+)`)}, // on one line, or as a list
+		{[]string{"passphrase"}, regexp.MustCompile(`(?i)(passphrase: *)[^\s"'\\][^\r\n]*`)},
 		{[]string{"--"}, regexp.MustCompile(`(?i)(--[\w-]*?(?:` + secretNames + `) +)(?:"[^"]*"?|'[^']*'?|[^\s-]\S*)`)},
 		{[]string{"_token="}, regexp.MustCompile(`([A-Z]_TOKEN=["']?)(?:[1-9A-Za-z]|0[^x\s])[\w.~+/=-]{15,}`)}, // not an address or a symbol
 		{
@@ -98,6 +101,8 @@ func isContainer(text string) bool {
 	return start != "" && (start[0] == '{' || start[0] == '[') && jsontext.Value(text).IsValid(lenient...)
 }
 
+func isSecretName(name string) bool { return secretField.MatchString(name[max(len(name)-32, 0):]) }
+
 // json replaces values where they stand.
 func (r redactor) json(field, text string) (string, error) {
 	dec := jsontext.NewDecoder(bytes.NewBufferString(text), lenient...)
@@ -123,37 +128,40 @@ func (r redactor) json(field, text string) (string, error) {
 		}
 		return value, nil
 	}
-	var walk func(field string) error
-	walk = func(field string) error {
+	// walk returns the value if that is a scalar, which may be the label of the next.
+	var walk func(field string, secret bool) (string, error)
+	walk = func(field string, secret bool) (string, error) {
 		kind := dec.PeekKind()
 		switch {
 		case kind == 't' || kind == 'f' || kind == 'n':
-			return dec.SkipValue()
-		case secretField.MatchString(field[max(len(field)-32, 0):]):
+			return "", dec.SkipValue()
+		case secret || isSecretName(field):
 			raw, err := dec.ReadValue()
 			if err == nil {
 				replace(raw, redacted)
 			}
-			return err
+			return "", err
 		case kind != '{' && kind != '[':
-			_, err := scalar(field)
-			return err
+			return scalar(field)
 		}
 		_, err := dec.ReadToken()
-		for err == nil && dec.PeekKind() != '}' && dec.PeekKind() != ']' {
-			if kind == '{' {
+		for previous := ""; err == nil && dec.PeekKind() != '}' && dec.PeekKind() != ']'; {
+			if kind == '{' { // {"name": "DB_PASSWORD", "value": …}
 				field, err = scalar("")
+				secret = strings.EqualFold(field, "value") && isSecretName(previous)
+			} else { // ["--password", …]
+				secret = secretFlag.MatchString(previous)
 			}
 			if err == nil {
-				err = walk(field)
+				previous, err = walk(field, secret)
 			}
 		}
 		if err == nil {
 			_, err = dec.ReadToken()
 		}
-		return err
+		return "", err
 	}
-	if err := walk(field); err != nil {
+	if _, err := walk(field, false); err != nil {
 		return "", err
 	}
 	return string(out) + text[copied:], nil

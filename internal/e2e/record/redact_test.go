@@ -31,6 +31,11 @@ func TestBuiltInRedaction(t *testing.T) {
 		{"CI_TOKEN=" + strings.Repeat("a1", 8) + " make", "CI_TOKEN=[redacted] make"},
 		{`{"token":"eyJhbGci.eyJzdWIi.c2ln","api_keys":["a"]}`, `{"token":"[redacted]","api_keys":"[redacted]"}`},
 		{"the key sk-" + strings.Repeat("x", 24) + " is wrong", "the key [redacted] is wrong"},
+		{"Your recovery phrase is:\n" + strings.Repeat("1. word\n", 24) + "Done", "Your recovery phrase is:\n[redacted]\nDone"},
+		{"seed phrase: " + strings.Repeat("word, ", 11) + "last.", "seed phrase: [redacted]."},
+		{"passphrase: correct horse\nuser: a", "passphrase: [redacted]\nuser: a"},
+		{`["cast","--private-key","0xabc","0x1"]`, `["cast","--private-key","[redacted]","0x1"]`},
+		{`[{"name":"DB_PASSWORD","value":"a"},{"name":"HOST","value":"h"}]`, `[{"name":"DB_PASSWORD","value":"[redacted]"},{"name":"HOST","value":"h"}]`},
 		{"AWS_SECRET_ACCESS_KEY=abc/def", "AWS_SECRET_ACCESS_KEY=[redacted]"},
 	} {
 		call := called(t, s, record.Options{}, c[0], c[0], nil)
@@ -50,6 +55,7 @@ func TestEvidenceIsNotTakenForASecret(t *testing.T) {
 		`{"token": "USDC", "key": "INV-1", "input_tokens": 7, "authorization": "approved by the owner", "has_password": true}`,
 		"Authorization: approved by the owner. The bearer of this note may reset a password at https://erp:8443/a@b",
 		"PAY_TOKEN=0x" + strings.Repeat("ab", 20) + " for task-0123456789-0123456789-01",
+		`{"fields":["password","user"],"name":"limit","value":"5000"}`,
 		`{"tx":"0x` + strings.Repeat("ab", 32) + `","a":1,"a":"\ud800"}`,
 	} {
 		equal(t, "answer", called(t, s, record.Options{}, text, text, nil).Saw, text)
