@@ -50,6 +50,7 @@ type Choice struct {
 
 type chosen struct {
 	id    decision.ID
+	check CheckID
 	agent chain.Draft
 }
 
@@ -136,12 +137,13 @@ func (s *Session) Choose(c Choice) (decision.ID, error) {
 	case len(s.choices) == maxChoices:
 		return decision.ID{}, ErrSessionFull
 	}
-	s.choices = append(s.choices, chosen{id, chain.Draft{Kind: member.KindAgent, Invoice: &c.Subject, At: time.Now().UTC(), Body: body}})
+	s.choices = append(s.choices, chosen{id, c.Check, chain.Draft{Kind: member.KindAgent, Invoice: &c.Subject, At: time.Now().UTC(), Body: body}})
 	return id, nil
 }
 
 // Commit ends the session and writes, all or nothing, its SESSION entry and an AGENT and a MANIFEST for each
-// choice. failure is why the session stopped part-way, or nil. It returns the decisions that can be proved.
+// choice. failure is why the session stopped part-way, or nil. It returns the decisions that can be proved,
+// and an error beside them if one is recorded without its MANIFEST or its check.
 //
 // Commit goes on for up to five seconds after ctx has ended, so that a cancelled session is recorded too.
 // After an error it is safe to call again: the session is written once.
@@ -159,6 +161,16 @@ func (s *Session) Commit(ctx context.Context, failure error) ([]decision.ID, err
 		for _, c := range choices {
 			if _, err := batch.Add(c.agent); err != nil {
 				return err
+			}
+			if c.check == (CheckID{}) {
+				continue
+			}
+			known, err := fingerprints(ctx, batch, c.check.Subject)
+			if err != nil {
+				return err
+			}
+			if !slices.Contains(known, c.check.Fingerprint) { // it was rolled back, or is in another journal
+				unprovable = errors.Join(unprovable, fmt.Errorf("the decision about %q is recorded without its check, which is not in the journal", c.id.Invoice))
 			}
 		}
 		for _, c := range choices {

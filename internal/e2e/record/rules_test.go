@@ -122,3 +122,16 @@ func TestRunNumbersAreNeverReused(t *testing.T) {
 	}
 	equal(t, "runs", got, "P38 R38 D38 R39 D39 R40 D40 R41 D41 ")
 }
+
+func TestAChoiceOnAnotherJournalsCheckIsReported(t *testing.T) {
+	elsewhere := must(record.New(storetest.New(t), record.Options{}).Check(t.Context(), invoice("10")))
+	s := storetest.New(t)
+	ids, err := record.New(s, record.Options{}).Run(t.Context(), "", func(_ context.Context, s *record.Session) error {
+		_, err := s.Choose(record.Choice{Subject: elsewhere.Subject, Action: "PAY_NOW", Check: elsewhere})
+		return err
+	})
+	if len(ids) != 1 || err == nil || !strings.Contains(err.Error(), "without its check") {
+		t.Fatalf("got %v, %v", ids, err)
+	}
+	equal(t, "kinds", kinds(s), "SESSION AGENT MANIFEST")
+}
