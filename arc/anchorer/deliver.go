@@ -30,7 +30,7 @@ func (s *sending) deliver(ctx context.Context, t transaction, takeOver bool) (rp
 	var raw rpc.Bytes
 	var hash rpc.Hash
 	var floor price
-	var pooled bool // the node took one of them
+	var pooled bool // the node took one of them, or may have
 	for waited, offers := 0, 0; waited < rounds && offers < maxOffers; offers++ {
 		offer, err := s.price(ctx, t.gas, floor)
 		atLimit := err != nil && len(sent) > 0 && proof.Classify(err).Code == "fee-too-high"
@@ -43,7 +43,9 @@ func (s *sending) deliver(ctx context.Context, t transaction, takeOver bool) (rp
 		}
 
 		var ignored any
-		switch err := s.node.Call(ctx, &ignored, "eth_sendRawTransaction", raw); {
+		err = s.node.Call(ctx, &ignored, "eth_sendRawTransaction", raw)
+		pooled = pooled || rpc.Repeated(err)
+		switch {
 		case err == nil, rpc.Says(err, "already known", "already imported", "known transaction", "already exists"):
 			pooled, s.last = true, &waiting{Nonce: rpc.Quantity(t.nonce), To: s.to, Input: t.data}
 		case rpc.Says(err, "nonce too low"): // perhaps by this very transaction, sent twice over a broken connection

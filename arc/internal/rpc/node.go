@@ -98,6 +98,7 @@ func (n *Node) batch(ctx context.Context, requests []request) ([]outcome, error)
 	for i := range open {
 		open[i].Version, open[i].ID = "2.0", i
 	}
+	var unanswered bool
 	for wait := newPatience(n.timeout); len(open) > 0; {
 		sent := open[:min(len(open), n.batchCalls.get())]
 		got, err := n.exchange(ctx, sent)
@@ -115,6 +116,9 @@ func (n *Node) batch(ctx context.Context, requests []request) ([]outcome, error)
 			copy(open, failed)
 		}
 		cause := CauseOf(err)
+		if r, ok := errors.AsType[*Refusal](err); ok {
+			r.Repeated, unanswered = unanswered, unanswered || cause == Unreachable
+		}
 		if cause == Throttled {
 			n.throttledAt.Store(new(time.Now()))
 			wait.extend(n.servedAt.Load())

@@ -31,6 +31,8 @@ type Refusal struct {
 	Code    int // JSON-RPC's, or 0
 	Message string
 	Data    []byte // of a revert
+	// Repeated says that an earlier try got no answer, and so may have taken effect.
+	Repeated bool
 }
 
 func (r *Refusal) Error() string {
@@ -53,6 +55,12 @@ func CauseOf(err error) Cause {
 		return r.Cause
 	}
 	return Other
+}
+
+// Repeated reports whether err wraps a Refusal of a request that may already have taken effect.
+func Repeated(err error) bool {
+	r, ok := errors.AsType[*Refusal](err)
+	return ok && r.Repeated
 }
 
 // Says reports whether err wraps a Refusal whose message has one of these lower-case phrases.
