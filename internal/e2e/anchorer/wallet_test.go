@@ -104,8 +104,8 @@ func TestACallThatMayHaveBeenMinedIsNotRepeated(t *testing.T) {
 func TestACallWhoseAnswerAndReceiptAreLostIsNotRepeated(t *testing.T) {
 	r := newRig(t, arctest.Config{})
 	r.proxy.Set(
+		fault.On(broadcast, fault.Every(2, fault.Refuse(200, -32000, "nonce too low"))),
 		fault.On(broadcast, fault.First(1, fault.Drop())),
-		fault.On(broadcast, fault.First(1, fault.Refuse(200, -32000, "nonce too low"))),
 		fault.Pruned(1<<40))
 	_, err := anchorer.DeployShop(t.Context(), r.reader(), r.wallet(), r.chain.Owner.Address, r.chain.Agent.Address)
 	if r.wantCode(err, "tx-lost"); r.mined() != 1 {
