@@ -44,7 +44,7 @@ func (s *sending) deliver(ctx context.Context, t transaction, takeOver bool) (rp
 
 		var ignored any
 		err = s.node.Call(ctx, &ignored, "eth_sendRawTransaction", raw)
-		//XX
+		pooled = pooled || rpc.Repeated(err)
 		switch {
 		case err == nil, rpc.Says(err, "already known", "already imported", "known transaction", "already exists"):
 			pooled, s.last = true, &waiting{Nonce: rpc.Quantity(t.nonce), To: s.to, Input: t.data}
