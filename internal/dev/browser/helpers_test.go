@@ -59,6 +59,7 @@ func must[T any](value T, err error) T {
 type tab struct {
 	*testing.T
 	ctx  context.Context
+	dir  string
 	url  string
 	evm  *arctest.Chain
 	node *faultnode.Proxy
@@ -88,7 +89,8 @@ func newSite(t *testing.T, journals ...*sample.Journal) *tab {
 		VerifierURL: "https://explorer.example/address/" + b.evm.Verifier.String() + "?tab=read_contract", Nodes: []string{b.node.URL}, Version: "(devel)",
 	}))
 	root := t.TempDir()
-	if err := files.Write(filepath.Join(root, "any", "audit")); err != nil {
+	b.dir = filepath.Join(root, "any", "audit")
+	if err := files.Write(b.dir); err != nil {
 		t.Fatal(err)
 	}
 	host := httptest.NewServer(http.FileServer(http.Dir(root)))

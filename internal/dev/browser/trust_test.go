@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -113,6 +115,26 @@ func TestEvidenceCannotChooseTheNode(t *testing.T) {
 	b.ends(proof.Unverified, "node-unreachable")
 	if len(liar.Requests()) > 0 {
 		t.Error("the other node was asked")
+	}
+}
+
+func TestASiteThatLacksAFilePassesNothing(t *testing.T) {
+	j := sample.New(1, 30, 1)
+	for _, name := range []string{"anchorlog.wasm.bin", "wasm_exec.js"} {
+		b := newSite(t, j)
+		if err := os.Remove(filepath.Join(b.dir, name)); err != nil {
+			t.Fatal(err)
+		}
+		b.start()
+		b.choose(j.Download())
+		b.ends(proof.Unverified, "checker-failed")
+		b.hides("#journal")
+
+		if err := os.WriteFile(filepath.Join(b.dir, name), must(built())[name], 0o600); err != nil {
+			t.Fatal(err)
+		}
+		b.act(click("#verdict button"))
+		b.ends(proof.Verified, "")
 	}
 }
 

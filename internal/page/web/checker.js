@@ -20,7 +20,14 @@ const imports = ["wasm_exec.js", "worker.js"].map((name) => `import ${JSON.strin
 const blob = URL.createObjectURL(new Blob(imports, { type: "text/javascript" }));
 const script = globalThis.trustedTypes?.createPolicy("worker", { createScriptURL: () => blob }).createScriptURL("") ?? blob;
 
-const program = compile();
+/** @type {Promise<WebAssembly.Module> | undefined} */
+let compiled;
+
+/** Compiles once, unless that fails: "Try again" must then fetch again. */
+const program = () => (compiled ??= compile().catch((error) => {
+  compiled = undefined;
+  throw error;
+}));
 
 /** A Checker serves one file or link. */
 export class Checker {
@@ -33,7 +40,7 @@ export class Checker {
   #lastID = 0;
   /** @type {Error | undefined} */
   #failure;
-  #started = program.then((program) => this.#worker.postMessage({ program }), (error) => this.#fail(error));
+  #started = program().then((program) => this.#worker.postMessage({ program }), (error) => this.#fail(error));
 
   constructor() {
     this.#worker.onerror = (event) => this.#fail(new Error(event.message || "the checker could not be started"));
