@@ -320,6 +320,7 @@ func TestEntriesOfAStreamOrAPartOfAFile(t *testing.T) {
 }
 
 func TestWriteIsEmbcosLayout(t *testing.T) {
+	chain.SetChunkSize(t, 2000)
 	for _, j := range []*sample.Journal{new(sample.Journal), awkwardJournal()} {
 		data := j.Download()
 		if want, err := jsontext.AppendFormat(nil, data, jsontext.WithIndent(" ")); err != nil || string(data) != string(want)+"\n" {
