@@ -13,10 +13,12 @@ type recognizer struct {
 }
 
 func trimSpace(text []byte) []byte {
-	for len(text) > 0 && (text[0] == ' ' || text[0] == '\n' || text[0] == '\r' || text[0] == '\t') {
-		text = text[1:]
+	for i, c := range text {
+		if c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
+			return text[i:]
+		}
 	}
-	return text
+	return text[len(text):]
 }
 
 // take consumes white space, and then c if it is next.
@@ -48,6 +50,20 @@ func (r *recognizer) string() []byte {
 	canonical, length := scanString(r.rest, &r.scratch)
 	r.advance(length)
 	return canonical
+}
+
+// key is string for the short words that keys are, which would not repay the automaton's stride.
+func (r *recognizer) key() []byte {
+	text := trimSpace(r.rest)
+	n := 1
+	for n < len(text) && 'a' <= text[n] && text[n] <= 'z' {
+		n++
+	}
+	if n >= len(text) || text[0] != '"' || text[n] != '"' {
+		return r.string()
+	}
+	r.rest = text[n+1:]
+	return text[:n+1]
 }
 
 // integer returns the next natural number if it surely fits an int64, or nil. The caller's next
@@ -87,7 +103,7 @@ func (r *recognizer) entry(s *spelled) bool {
 	var hash []byte
 	others := make([][]byte, 0, 8)
 	for more := r.take('{'); more; more = r.take(',') {
-		key := r.string()
+		key := r.key()
 		if key == nil || !r.take(':') {
 			return false
 		}
@@ -127,7 +143,7 @@ func isInteger(scalar []byte) bool { return len(scalar) > 0 && '0' <= scalar[0] 
 
 // object recognises an object that is only to be skipped, nested at most depth deep.
 func (r *recognizer) object(depth int) bool {
-	return r.take('{') && r.list('}', func() bool { return r.string() != nil && r.take(':') && r.value(depth-1) })
+	return r.take('{') && r.list('}', func() bool { return r.key() != nil && r.take(':') && r.value(depth-1) })
 }
 
 func (r *recognizer) value(depth int) bool {

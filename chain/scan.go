@@ -43,7 +43,7 @@ func (f *File) scanEntries(in *window) error {
 	s := &scan{file: f, in: in, previous: make(chan struct{}), offset: in.offset}
 	close(s.previous)
 	var wg sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0)+1, maxWorkers) {
+	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
 		wg.Go(s.work)
 	}
 	wg.Wait()

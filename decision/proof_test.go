@@ -110,7 +110,8 @@ func TestSizeLimit(t *testing.T) {
 	runtime.ReadMemStats(&before)
 	_, err = decision.ParseLink(bomb)
 	runtime.ReadMemStats(&after)
-	if expect(t, err, "malformed too-large"); after.TotalAlloc-before.TotalAlloc > 5*limit {
+	// The race detector makes a growing buffer allocate twice as much.
+	if expect(t, err, "malformed too-large"); after.TotalAlloc-before.TotalAlloc > 8*limit {
 		t.Errorf("refusing it took %d MiB", (after.TotalAlloc-before.TotalAlloc)>>20)
 	}
 

@@ -2,6 +2,7 @@ package merkle
 
 import (
 	"fmt"
+	"iter"
 	"math/bits"
 )
 
@@ -24,17 +25,14 @@ func (s Subtrees) Head(size uint64) (Head, error) {
 
 // ProveInclusion returns the path from the leaf at index to the root of the first size leaves.
 func (s Subtrees) ProveInclusion(index, size uint64) ([]Hash, error) {
-	return s.proveInclusion(index, size, s.root)
+	if index >= size {
+		return nil, indexError(index, size)
+	}
+	return s.appendPath(make([]Hash, 0, bits.Len64(size-1)), 0, index, size)
 }
 
-// An edge function returns the root of the leaves [start, end), a node on the right edge of a tree of size end.
-type edge func(start, end uint64) (Hash, error)
-
-func (s Subtrees) proveInclusion(index, size uint64, right edge) ([]Hash, error) {
-	if index >= size {
-		return nil, fmt.Errorf("%w: index %d of size %d", ErrRange, index, size)
-	}
-	return s.appendPath(make([]Hash, 0, bits.Len64(size-1)), 0, index, size, right)
+func indexError(index, size uint64) error {
+	return fmt.Errorf("%w: index %d of size %d", ErrRange, index, size)
 }
 
 // ProveConsistency returns the path that shows that the first size leaves begin with the first
@@ -56,21 +54,18 @@ func (s Subtrees) ProveConsistency(old, size uint64) ([]Hash, error) {
 		}
 		path = append(path, start)
 	}
-	return s.appendPath(path, level, index, size, s.root)
+	return s.appendPath(path, level, index, size)
 }
 
 // appendPath appends the siblings on the way from a node to the root of the first size leaves.
-func (s Subtrees) appendPath(path []Hash, level int, index, size uint64, right edge) ([]Hash, error) {
-	for ; (size-1)>>level > 0; level, index = level+1, index>>1 {
+func (s Subtrees) appendPath(path []Hash, level int, index, size uint64) ([]Hash, error) {
+	for level, sibling := range siblings(level, index, size) {
 		var hash Hash
 		var err error
-		switch sibling := index ^ 1; {
-		case sibling < size>>level:
+		if sibling < size>>level {
 			hash, err = s(level, sibling)
-		case sibling<<level < size:
-			hash, err = right(sibling<<level, size)
-		default:
-			continue
+		} else {
+			hash, err = s.root(sibling<<level, size)
 		}
 		if err != nil {
 			return nil, err
@@ -80,7 +75,19 @@ func (s Subtrees) appendPath(path []Hash, level int, index, size uint64, right e
 	return path, nil
 }
 
-// root is the edge function that keeps nothing.
+// siblings yields the level and index of each node in a path. One of them at most, on the tree's
+// right edge, is not a complete subtree.
+func siblings(level int, index, size uint64) iter.Seq2[int, uint64] {
+	return func(yield func(int, uint64) bool) {
+		for ; (size-1)>>level > 0; level, index = level+1, index>>1 {
+			if sibling := index ^ 1; sibling<<level < size && !yield(level, sibling) {
+				return
+			}
+		}
+	}
+}
+
+// root hashes the leaves [start, end), which must be a node on the right edge of a tree of size end.
 func (s Subtrees) root(start, end uint64) (Hash, error) {
 	var root Hash
 	for at := end; at > start; at &= at - 1 {

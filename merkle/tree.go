@@ -106,10 +106,23 @@ func (t *Tree) ProveInclusion(index, size uint64) ([]Hash, error) {
 	if err := t.reaches(size); err != nil {
 		return nil, err
 	}
-	return Subtrees(t.Subtree).proveInclusion(index, size, t.edgeRoot)
+	if index >= size {
+		return nil, indexError(index, size)
+	}
+	// With no call between them, the reads from far-apart levels wait for memory together.
+	path := make([]Hash, 0, bits.Len64(size-1))
+	for level, sibling := range siblings(0, index, size) {
+		if sibling < size>>level {
+			path = append(path, t.levels[level][sibling])
+		} else {
+			path = append(path, t.edgeRoot(sibling<<level, size))
+		}
+	}
+	return path, nil
 }
 
-func (t *Tree) edgeRoot(start, size uint64) (Hash, error) {
+// edgeRoot returns the root of the leaves [start, size).
+func (t *Tree) edgeRoot(start, size uint64) Hash {
 	edge := t.edge.Load()
 	if edge == nil || edge.size != size {
 		edge = &rightEdge{size, make([]Hash, 0, bits.OnesCount64(size))}
@@ -123,7 +136,7 @@ func (t *Tree) edgeRoot(start, size uint64) (Hash, error) {
 		}
 		t.edge.Store(edge)
 	}
-	return edge.roots[bits.OnesCount64(size-start)-1], nil
+	return edge.roots[bits.OnesCount64(size-start)-1]
 }
 
 // ProveConsistency returns the path that shows that the first size leaves begin with the first
