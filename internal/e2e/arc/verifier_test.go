@@ -160,10 +160,10 @@ func TestOpinions(t *testing.T) {
 		rule faultnode.Rule
 		want arc.Agreement
 	}{
-		"embco's factory": {refusing("this shop was not created by the shop factory"), arc.Abstains},
-		"embco's shape":   {refusing("this record is not a decision manifest"), arc.Abstains},
-		"embco's refusal": {refusing("this record is not in the journal the shop's agent anchored on Arc"), arc.Contradicts},
-		"a late backend":  {faultnode.When(func(r faultnode.Request) bool { return r.Size > 1500 }, faultnode.First(2, refusing("this shop has no such anchor on Arc"))), arc.Agrees},
+		"another factory": {refusing("Unknown to our factory"), arc.Abstains},
+		"another shape":   {refusing("Expected a manifest"), arc.Abstains},
+		"other words":     {refusing("The roots differ"), arc.Contradicts},
+		"a late backend":  {faultnode.When(func(r faultnode.Request) bool { return r.Size > 1500 }, faultnode.First(2, refusing("There is no such anchor"))), arc.Agrees},
 		"another amount":  {rewrite(hex.EncodeToString([]byte("12.50")), hex.EncodeToString([]byte("92.50"))), arc.Contradicts},
 		"another invoice": {rewrite(hex.EncodeToString([]byte("INV-1")), hex.EncodeToString([]byte("INV-2"))), arc.Contradicts},
 	} {
