@@ -43,7 +43,7 @@ func (s *snapshot) Entries(ctx context.Context, q chain.Query) iter.Seq2[chain.R
 				}
 			}
 			if err != nil {
-				yield(chain.Record{}, fmt.Errorf("read the journal: %w", err))
+				yield(chain.Record{}, failure(ctx, "read the journal", err))
 				return
 			}
 			from, limit = next, min(max(2*len(page), firstPageRows), maxPageRows)

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
@@ -154,6 +153,6 @@ func orNull[T any](value *T) any {
 	return *value
 }
 
-func appendError(err error) error {
-	return fmt.Errorf("append to the journal: %w", err)
+func appendError(ctx context.Context, err error) error {
+	return failure(ctx, "append to the journal", err)
 }

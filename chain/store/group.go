@@ -93,10 +93,8 @@ func (s *Store) writeInGroup(m *member) ([]chain.Record, error) {
 				return nil, m.err
 			case served && g.err == nil:
 				return m.records, nil
-			case m.ctx.Err() != nil:
-				return nil, m.ctx.Err()
 			}
-			return nil, appendError(g.err)
+			return nil, appendError(m.ctx, g.err)
 		}
 	}
 }

@@ -8,6 +8,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -65,13 +66,13 @@ func open(ctx context.Context, db *sql.DB, dialect Dialect, name string, readOnl
 	}
 	conn, err := dialect.connect(ctx, db)
 	if err != nil {
-		return nil, fmt.Errorf("open the journal: %w", err)
+		return nil, failure(ctx, "open the journal", err)
 	}
 	defer conn.Close()
 
 	if !readOnly {
 		if err := dialect.checkAtomic(ctx, conn); err != nil {
-			return nil, fmt.Errorf("open the journal: %w", err)
+			return nil, failure(ctx, "open the journal", err)
 		}
 	}
 	j, err := findJournal(ctx, conn, dialect, name)
@@ -79,7 +80,7 @@ func open(ctx context.Context, db *sql.DB, dialect Dialect, name string, readOnl
 		j, err = createJournal(ctx, conn, dialect, name)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("open the journal: %w", err)
+		return nil, failure(ctx, "open the journal", err)
 	}
 	return &Store{db: db, journal: j, readOnly: readOnly}, nil
 }
@@ -114,7 +115,7 @@ func (s *Store) Write(ctx context.Context, key string, build func(chain.Batch) e
 func (s *Store) Snapshot(ctx context.Context) (chain.Journal, error) {
 	snap, err := loadSnapshot(ctx, s.journal, s.query)
 	if err != nil {
-		return nil, fmt.Errorf("read the journal: %w", err)
+		return nil, failure(ctx, "read the journal", err)
 	}
 	return snap, nil
 }
@@ -167,6 +168,12 @@ func addAll(drafts []chain.Draft) func(chain.Batch) error {
 		}
 		return nil
 	}
+}
+
+// failure says what could not be done. Once the context has ended, it is the cause: drivers report a statement
+// that it cut short in many ways, such as a bad connection or a closed statement.
+func failure(ctx context.Context, what string, err error) error {
+	return fmt.Errorf("%s: %w", what, cmp.Or(ctx.Err(), err))
 }
 
 func draftError(index int, err error) error { return fmt.Errorf("draft %d: %w", index+1, err) }

@@ -41,7 +41,7 @@ func (s *snapshot) Subtree(ctx context.Context, level int, index uint64) (merkle
 	defer s.mu.Unlock()
 	tree, err := s.tree(ctx, tileID{level / tileHeight, index / perTile})
 	if err != nil {
-		return merkle.Hash{}, fmt.Errorf("read the journal's tree: %w", err)
+		return merkle.Hash{}, failure(ctx, "read the journal's tree", err)
 	}
 	return tree.Subtree(height, index%perTile)
 }

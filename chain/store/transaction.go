@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"iter"
 	"sync"
@@ -111,7 +112,13 @@ func (t *transaction) last() merkle.Hash {
 }
 
 // write runs one caller's build, or replays the write that had its key.
-func (t *transaction) write(ctx context.Context, key string, build func(chain.Batch) error) ([]chain.Record, error) {
+func (t *transaction) write(ctx context.Context, key string, build func(chain.Batch) error) (_ []chain.Record, err error) {
+	defer func() {
+		// A statement runs under the transaction's context, which is cancelled when its last writer gives up.
+		if t.failed != nil && errors.Is(err, t.failed) && ctx.Err() != nil {
+			err = appendError(ctx, err)
+		}
+	}()
 	if key != "" {
 		earlier, used := t.keys[key]
 		if !used {

@@ -46,10 +46,10 @@ func (x *Tx) Write(ctx context.Context, key string, build func(chain.Batch) erro
 	t := &transaction{ctx: ctx, tx: x.tx, journal: x.store.journal}
 	defer t.closeStatements()
 	if err := t.lock(nil); err != nil {
-		return nil, appendError(err)
+		return nil, appendError(ctx, err)
 	}
 	if err := t.checkDurable(); err != nil {
-		return nil, appendError(err)
+		return nil, appendError(ctx, err)
 	}
 	defer func() {
 		// SQLite lets a transaction go on after a failed statement, and an owner who overlooked
@@ -64,7 +64,7 @@ func (x *Tx) Write(ctx context.Context, key string, build func(chain.Batch) erro
 	}
 	if _, err := t.flush(); err != nil {
 		t.failed = err
-		return nil, appendError(err)
+		return nil, appendError(ctx, err)
 	}
 	return records, nil
 }
