@@ -114,11 +114,11 @@ func sharedStart(ctx context.Context, a, b Journal) (uint64, error) {
 		if shared+1<<level > size {
 			continue
 		}
-		ours, err := a.Subtree(ctx, level, shared>>level)
+		ours, err := a.Tree(ctx)(level, shared>>level)
 		if err != nil {
 			return 0, err
 		}
-		theirs, err := b.Subtree(ctx, level, shared>>level)
+		theirs, err := b.Tree(ctx)(level, shared>>level)
 		if err != nil {
 			return 0, err
 		}

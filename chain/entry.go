@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/anchorlog/anchorlog/internal/jsonfile"
+	"github.com/anchorlog/anchorlog/internal/pointer"
 	"github.com/anchorlog/anchorlog/merkle"
 )
 
@@ -106,18 +107,11 @@ func (d Draft) Seal(previous merkle.Hash) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	e := Entry{Kind: d.Kind, Run: clone(d.Run), Invoice: clone(d.Invoice), At: formatTime(d.At), Body: string(body)}
+	e := Entry{Kind: d.Kind, Run: pointer.Clone(d.Run), Invoice: pointer.Clone(d.Invoice), At: formatTime(d.At), Body: string(body)}
 	if e.Hash, err = e.Sum(previous); err != nil {
 		return Entry{}, err
 	}
 	return e, nil
-}
-
-func clone[T any](p *T) *T {
-	if p == nil {
-		return nil
-	}
-	return new(*p)
 }
 
 // formatTime writes six digits of fraction or none, and UTC as +00:00, as Python does.

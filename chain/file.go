@@ -42,8 +42,10 @@ func (f *File) Broken() error {
 	return &LinkError{f.broken}
 }
 
-// Subtree returns the root of a complete subtree over the hashes that the file states.
-func (f *File) Subtree(_ context.Context, level int, index uint64) (merkle.Hash, error) {
+// Tree returns the Merkle tree over the hashes that the file states.
+func (f *File) Tree(context.Context) merkle.Subtrees { return f.subtree }
+
+func (f *File) subtree(level int, index uint64) (merkle.Hash, error) {
 	switch {
 	case level < 0 || index >= f.Size()>>level:
 		return merkle.Hash{}, fmt.Errorf("%w: the journal has %d entries", merkle.ErrRange, f.Size())

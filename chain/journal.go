@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/anchorlog/anchorlog/internal/pointer"
 	"github.com/anchorlog/anchorlog/merkle"
 )
 
@@ -14,6 +15,12 @@ type Record struct {
 	Number uint64
 	// Previous is the hash of the entry before it, and zero for the first.
 	Previous merkle.Hash
+}
+
+// Clone returns a record that shares no pointer with r.
+func (r Record) Clone() Record {
+	r.Run, r.Invoice = pointer.Clone(r.Run), pointer.Clone(r.Invoice)
+	return r
 }
 
 // A Query selects the records that meet every field that is set. The zero value selects all.
@@ -52,9 +59,8 @@ func (q Query) spans(first, last uint64) bool {
 type Journal interface {
 	// Size returns the number of entries.
 	Size() uint64
-	// Subtree returns the root of a complete subtree of the entries' Merkle tree, as
-	// [merkle.Subtrees] describes.
-	Subtree(ctx context.Context, level int, index uint64) (merkle.Hash, error)
+	// Tree returns the entries' Merkle tree, which gives heads and paths. Whatever it reads, it reads under ctx.
+	Tree(ctx context.Context) merkle.Subtrees
 	// Entries yields the records that q selects, in order. An error ends the sequence.
 	Entries(ctx context.Context, q Query) iter.Seq2[Record, error]
 }

@@ -86,8 +86,8 @@ func TestQueriesAndSubtrees(t *testing.T) {
 		}
 		for level := range 9 {
 			for index := range j.Size()>>level + 1 {
-				want, wantErr := j.Subtree(t.Context(), level, index)
-				if got, err := file.Subtree(t.Context(), level, index); got != want || errors.Is(err, merkle.ErrRange) != (wantErr != nil) {
+				want, wantErr := j.Tree(t.Context())(level, index)
+				if got, err := file.Tree(t.Context())(level, index); got != want || errors.Is(err, merkle.ErrRange) != (wantErr != nil) {
 					t.Fatalf("subtree %d, %d: %v", level, index, err)
 				}
 			}

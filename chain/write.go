@@ -33,9 +33,7 @@ const downloadHeader = `{
 //
 // If the chain is broken, Write still writes every entry, as evidence, and then returns a [*LinkError].
 func Write(ctx context.Context, w io.Writer, shop Address, j Journal, at time.Time) error {
-	head, err := merkle.Subtrees(func(level int, index uint64) (merkle.Hash, error) {
-		return j.Subtree(ctx, level, index)
-	}).Head(j.Size())
+	head, err := j.Tree(ctx).Head(j.Size())
 	if err != nil {
 		return err
 	}

@@ -106,7 +106,7 @@ func (v *Verifier) list(ctx context.Context) (l anchorList) {
 func (v *Verifier) audit(ctx context.Context, file *chain.File, anchors func() anchorList) (*Report, error) {
 	report := &Report{Shop: file.Shop()}
 	var err error
-	if report.Head, err = subtrees(ctx, file).Head(file.Size()); err != nil {
+	if report.Head, err = file.Tree(ctx).Head(file.Size()); err != nil {
 		return report, Classify(err)
 	}
 	if link, ok := errors.AsType[*chain.LinkError](file.Broken()); ok {
@@ -142,7 +142,7 @@ func (v *Verifier) audit(ctx context.Context, file *chain.File, anchors func() a
 
 // compare holds each anchor against the journal, whose chain breaks at the entry broken, if not 0.
 func compare(ctx context.Context, journal chain.Journal, anchors []Anchor, broken uint64) ([]AnchorResult, error) {
-	tree := remember(subtrees(ctx, journal))
+	tree := remember(journal.Tree(ctx))
 	results := make([]AnchorResult, len(anchors))
 	for i, anchor := range anchors {
 		if err := ctx.Err(); err != nil {

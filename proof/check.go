@@ -44,7 +44,7 @@ func (v *Verifier) CheckAll(ctx context.Context, proofs []Proof) ([]Entry, error
 	for i, p := range proofs {
 		anchor, err := p.anchor(anchors)
 		worst = Worst(worst, err)
-		entries[i] = Entry{v.shop, detach(chain.Record{Entry: p.Entry, Number: p.Number, Previous: p.Previous}), anchor}
+		entries[i] = Entry{v.shop, chain.Record{Entry: p.Entry, Number: p.Number, Previous: p.Previous}.Clone(), anchor}
 	}
 	if worst != nil {
 		return nil, worst

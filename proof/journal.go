@@ -20,18 +20,7 @@ type Entry struct {
 func (e Entry) Shop() chain.Address { return e.shop }
 
 // Record returns the entry and its place. Its At is only the time that the writer claims.
-func (e Entry) Record() chain.Record { return detach(e.record) }
-
-// detach returns a record that shares no pointer with r, so that verified content cannot be changed.
-func detach(r chain.Record) chain.Record {
-	if r.Run != nil {
-		r.Run = new(*r.Run)
-	}
-	if r.Invoice != nil {
-		r.Invoice = new(*r.Invoice)
-	}
-	return r
-}
+func (e Entry) Record() chain.Record { return e.record.Clone() }
 
 // Anchor returns the first anchor that covers the entry. The entry existed by that anchor's time.
 func (e Entry) Anchor() Anchor { return e.anchor }
@@ -80,7 +69,7 @@ func (j *Journal) Entries(ctx context.Context, q chain.Query) iter.Seq2[Entry, e
 		}
 		// A File holds each entry against the hashes that were audited. Others need a proof each.
 		_, checksItself := j.source.(*chain.File)
-		tree := remember(subtrees(ctx, j.source))
+		tree := remember(j.source.Tree(ctx))
 		var last uint64
 		for record, err := range j.source.Entries(ctx, q) {
 			if err == nil && !checksItself {
@@ -133,7 +122,7 @@ func (j *Journal) ProveEntry(ctx context.Context, entry Entry) (Proof, error) {
 	if entry.shop != j.shop || n == 0 || n > uint64(len(j.anchors)) || j.anchors[n-1].Head != entry.anchor.Head {
 		return Proof{}, Malformed.Errorf("no-such-entry", "entry %d is not from this journal", entry.record.Number).at(entry.record.Number)
 	}
-	return j.prove(subtrees(ctx, j.source), entry.Record())
+	return j.prove(j.source.Tree(ctx), entry.Record())
 }
 
 func (j *Journal) prove(tree merkle.Subtrees, record chain.Record) (Proof, error) {
@@ -143,10 +132,6 @@ func (j *Journal) prove(tree merkle.Subtrees, record chain.Record) (Proof, error
 		return Proof{}, Classify(err)
 	}
 	return Proof{j.shop, record.Number, record.Number - 1, head, record.Previous, record.Entry, path}, nil
-}
-
-func subtrees(ctx context.Context, journal chain.Journal) merkle.Subtrees {
-	return func(level int, index uint64) (merkle.Hash, error) { return journal.Subtree(ctx, level, index) }
 }
 
 // remember keeps the last few subtrees of each level. Neighbouring roots and paths share most of theirs.

@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/anchorlog/anchorlog/chain"
+	"github.com/anchorlog/anchorlog/internal/pointer"
 	"github.com/anchorlog/anchorlog/merkle"
 )
 
@@ -41,7 +42,7 @@ func (b *batch) Add(draft chain.Draft) (chain.Record, error) {
 		return chain.Record{}, err
 	}
 	record := chain.Record{Entry: entry, Number: t.size() + 1, Previous: previous}
-	t.pending = append(t.pending, detach(record))
+	t.pending = append(t.pending, record.Clone()) // the caller may reuse its run and invoice before the row is inserted
 	t.bytes += len(entry.Body)
 	if len(t.pending)-max(t.inserted, b.start) == spillRows {
 		b.spill()
@@ -100,7 +101,7 @@ func freeze(drafts []chain.Draft) ([]chain.Draft, error) {
 		if err != nil {
 			return nil, draftError(i, err)
 		}
-		d.Run, d.Invoice, d.Body = clone(d.Run), clone(d.Invoice), canonicalBody(body)
+		d.Run, d.Invoice, d.Body = pointer.Clone(d.Run), pointer.Clone(d.Invoice), canonicalBody(body)
 		frozen[i] = d
 	}
 	return frozen, nil

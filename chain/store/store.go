@@ -126,9 +126,7 @@ func (s *Store) Head(ctx context.Context) (merkle.Head, error) {
 	if err != nil {
 		return merkle.Head{}, err
 	}
-	return merkle.Subtrees(func(level int, index uint64) (merkle.Hash, error) {
-		return snap.Subtree(ctx, level, index)
-	}).Head(snap.Size())
+	return snap.Tree(ctx).Head(snap.Size())
 }
 
 func (s *Store) query(ctx context.Context, text string, args []any, scan func(*sql.Rows) error) error {

@@ -27,8 +27,12 @@ type tileID struct {
 // fullTiles returns how many tiles of the tier that many entries fill.
 func fullTiles(entries uint64, tier int) uint64 { return entries >> (tileHeight * (tier + 1)) }
 
-// Subtree implements chain.Journal.
-func (s *snapshot) Subtree(ctx context.Context, level int, index uint64) (merkle.Hash, error) {
+// Tree implements chain.Journal.
+func (s *snapshot) Tree(ctx context.Context) merkle.Subtrees {
+	return func(level int, index uint64) (merkle.Hash, error) { return s.subtree(ctx, level, index) }
+}
+
+func (s *snapshot) subtree(ctx context.Context, level int, index uint64) (merkle.Hash, error) {
 	if err := ctx.Err(); err != nil {
 		return merkle.Hash{}, err
 	}
@@ -39,15 +43,15 @@ func (s *snapshot) Subtree(ctx context.Context, level int, index uint64) (merkle
 	perTile := uint64(tileWidth >> height)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	tree, err := s.tree(ctx, tileID{level / tileHeight, index / perTile})
+	tree, err := s.tileTree(ctx, tileID{level / tileHeight, index / perTile})
 	if err != nil {
 		return merkle.Hash{}, failure(ctx, "read the journal's tree", err)
 	}
 	return tree.Subtree(height, index%perTile)
 }
 
-// tree returns the small tree over one tile, which need not be full.
-func (s *snapshot) tree(ctx context.Context, id tileID) (*merkle.Tree, error) {
+// tileTree returns the small tree over one tile, which need not be full.
+func (s *snapshot) tileTree(ctx context.Context, id tileID) (*merkle.Tree, error) {
 	if tree := s.trees[id]; tree != nil {
 		return tree, nil
 	}

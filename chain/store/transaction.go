@@ -152,7 +152,7 @@ func (t *transaction) write(ctx context.Context, key string, build func(chain.Ba
 	}
 	records := make([]chain.Record, len(added))
 	for i, record := range added {
-		records[i] = detach(record)
+		records[i] = record.Clone()
 	}
 	return records, nil
 }
@@ -183,23 +183,9 @@ func (t *transaction) entries(ctx context.Context, q chain.Query) iter.Seq2[chai
 			}
 		}
 		for _, record := range pending {
-			if q.Match(record) && !yield(detach(record), nil) {
+			if q.Match(record) && !yield(record.Clone(), nil) {
 				return
 			}
 		}
 	}
-}
-
-// detach gives a record its own run and invoice, so that a caller who reuses those variables cannot change
-// a row between its hashing and its insertion.
-func detach(r chain.Record) chain.Record {
-	r.Run, r.Invoice = clone(r.Run), clone(r.Invoice)
-	return r
-}
-
-func clone[T any](value *T) *T {
-	if value == nil {
-		return nil
-	}
-	return new(*value)
 }

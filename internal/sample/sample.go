@@ -81,10 +81,8 @@ func (j *Journal) Download() []byte {
 // Size returns the number of entries.
 func (j *Journal) Size() uint64 { return uint64(len(j.Records)) }
 
-// Subtree returns the root of a complete subtree.
-func (j *Journal) Subtree(_ context.Context, level int, index uint64) (merkle.Hash, error) {
-	return j.tree.Subtree(level, index)
-}
+// Tree returns the entries' Merkle tree.
+func (j *Journal) Tree(context.Context) merkle.Subtrees { return j.tree.Subtree }
 
 // Entries yields the records that q selects.
 func (j *Journal) Entries(_ context.Context, q chain.Query) iter.Seq2[chain.Record, error] {

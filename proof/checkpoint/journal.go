@@ -36,7 +36,7 @@ func journalDiffers(named merkle.Head) error {
 // A file was checked as it was read. Any other journal may hold hashes that its rows no longer have.
 func checkedTree(ctx context.Context, j chain.Journal) (merkle.Subtrees, error) {
 	if file, ok := j.(*chain.File); ok {
-		return func(level int, index uint64) (merkle.Hash, error) { return file.Subtree(ctx, level, index) }, file.Broken()
+		return file.Tree(ctx), file.Broken()
 	}
 	var tree merkle.Tree
 	var previous merkle.Hash

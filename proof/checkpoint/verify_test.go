@@ -16,7 +16,6 @@ import (
 
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/internal/sample"
-	"github.com/anchorlog/anchorlog/merkle"
 	"github.com/anchorlog/anchorlog/proof"
 )
 
@@ -233,7 +232,7 @@ func TestWhatADishonestExecutorCommits(t *testing.T) {
 
 func TestAManifestTiesTheStateToAJournal(t *testing.T) {
 	journal := sample.New(1, 40, 1)
-	named := must(merkle.Subtrees(func(level int, index uint64) (merkle.Hash, error) { return journal.Subtree(t.Context(), level, index) }).Head(30))
+	named := must(journal.Tree(t.Context()).Head(30))
 	f := newFixture().commit("before the journal")
 	check := func(j *sample.Journal, want string) {
 		t.Helper()

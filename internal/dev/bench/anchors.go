@@ -67,7 +67,7 @@ func benchAnchors(b *bench) {
 		next := call("An anchor of the last 10 of "+thousands(size)+" entries", first.do)
 		next.before = func() {
 			first.before()
-			tree := merkle.Subtrees(func(level int, index uint64) (merkle.Hash, error) { return file.Subtree(b.ctx, level, index) })
+			tree := file.Tree(b.ctx)
 			check(node.Anchor(shop, must(tree.Head(file.Size()-10))))
 		}
 		b.compare(row{ours: next, beside: call("A bare transaction", func() { check(node.SetAgent(shopOf(100), node.Agent.Address)) })})

@@ -53,9 +53,7 @@ type staleTree struct {
 	tree chain.Journal
 }
 
-func (s staleTree) Subtree(ctx context.Context, level int, index uint64) (merkle.Hash, error) {
-	return s.tree.Subtree(ctx, level, index)
-}
+func (s staleTree) Tree(ctx context.Context) merkle.Subtrees { return s.tree.Tree(ctx) }
 
 func TestWhatIsNeverAnchored(t *testing.T) {
 	r := newRig(t, arctest.Config{})

@@ -131,7 +131,7 @@ func TestOpinions(t *testing.T) {
 	}
 
 	t.Run("both refuse", func(t *testing.T) {
-		tree := merkle.Subtrees(func(level int, index uint64) (merkle.Hash, error) { return j.Subtree(t.Context(), level, index) })
+		tree := j.Tree(t.Context())
 		for answer, forge := range map[string]func(*proof.Proof){
 			"does not hold this text": func(p *proof.Proof) { p.Entry.Body = strings.Replace(p.Entry.Body, "12.50", "92.50", 1) },
 			"anchor does not hold":    func(p *proof.Proof) { p.Path = append(p.Path, merkle.Hash{}) },

@@ -53,9 +53,7 @@ func TestSnapshotStaysAsItWas(t *testing.T) {
 			must(s.Append(t.Context(), drafts(2, 25)...))
 		}
 		checkLookups(t, snapshot, want)
-		equal(t, "head", must(merkle.Subtrees(func(level int, index uint64) (merkle.Hash, error) {
-			return snapshot.Subtree(t.Context(), level, index)
-		}).Head(snapshot.Size())), head)
+		equal(t, "head", must(snapshot.Tree(t.Context()).Head(snapshot.Size())), head)
 	})
 }
 

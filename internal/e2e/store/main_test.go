@@ -133,11 +133,11 @@ func intact(t testing.TB, s *store.Store) []chain.Record {
 	equal(t, "size", snapshot.Size(), tree.Size())
 	for level := 0; tree.Size()>>level > 0; level++ {
 		for index := range tree.Size() >> level {
-			if must(snapshot.Subtree(ctx, level, index)) != must(tree.Subtree(level, index)) {
+			if must(snapshot.Tree(ctx)(level, index)) != must(tree.Subtree(level, index)) {
 				t.Fatalf("of %d entries, subtree %d at level %d is wrong", tree.Size(), index, level)
 			}
 		}
-		if _, err := snapshot.Subtree(ctx, level, tree.Size()>>level); err == nil {
+		if _, err := snapshot.Tree(ctx)(level, tree.Size()>>level); err == nil {
 			t.Fatalf("level %d has a subtree past its end", level)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/chain/store"
 	"github.com/anchorlog/anchorlog/internal/storetest"
-	"github.com/anchorlog/anchorlog/merkle"
 )
 
 // pagesRead returns how often the pool's one connection has fetched a page since the last call.
@@ -53,9 +52,7 @@ func TestNothingReadsTheWholeJournal(t *testing.T) {
 			few("a look-up by "+what, func(j chain.Journal) { equal(t, "records", len(collect(t, j, q)), 1) })
 		}
 		few("a path", func(j chain.Journal) {
-			must(merkle.Subtrees(func(level int, index uint64) (merkle.Hash, error) {
-				return j.Subtree(t.Context(), level, index)
-			}).ProveInclusion(9000, j.Size()))
+			must(j.Tree(t.Context()).ProveInclusion(9000, j.Size()))
 		})
 		few("an append", func(chain.Journal) { must(s.Append(t.Context(), note(1))) })
 	}
