@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"sort"
 
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/decision/internal/member"
@@ -12,58 +11,14 @@ import (
 	"github.com/anchorlog/anchorlog/proof"
 )
 
-// A Result is the verdict on one decision of a journal.
-type Result struct {
-	// Summary holds only the ID, unless the decision is verified.
-	Summary
-	// Verdict is that of Err, and stands for it in JSON.
-	Verdict proof.Verdict `json:"verdict"`
-	// Err is as [Get] describes: nil only for verified. The code "not-anchored" marks a decision
-	// that is newer than the last anchor.
-	Err error `json:"-"`
-}
-
-// List checks every decision of a journal, in the order in which they were made. It reads the journal
-// once, and does not keep the entries' text. Its own error says only that the journal could not be
-// read, or is an older copy: each decision's verdict is in its Result.
-func List(ctx context.Context, j *proof.Journal) ([]Result, error) {
-	if err := whole(j); err != nil {
-		return nil, err
-	}
-	x, err := readIndex(ctx, j, func(e proof.Entry) *member.Member { return member.Read(e.Record()) })
-	if err != nil {
-		return nil, err
-	}
-	x.covered.VerdictsOnly = true
-	anchors := j.Anchors()
-	results := make([]Result, len(x.ids))
-	parallel.Ranges(len(results), batchDecisions, func(start, end int) {
-		for i := start; i < end && ctx.Err() == nil; i++ {
-			id := x.ids[i]
-			members := x.covered.Members(member.ID(id))
-			if err := judge(j, id, members, &x.tail); err != nil {
-				results[i] = Result{Summary{ID: id}, proof.VerdictOf(err), err}
-				continue
-			}
-			manifest := member.First(members, member.KindManifest)
-			first := sort.Search(len(anchors), func(a int) bool { return anchors[a].Size >= manifest.Number })
-			results[i] = Result{summarize(id, members, anchors[first].Time), proof.Verified, nil}
-		}
-	})
-	if err := ctx.Err(); err != nil {
-		return nil, proof.Classify(err)
-	}
-	return results, nil
-}
-
-// ProveAll gives what [Prove] would for each decision of [List], from one reading of the journal. It
+// ProveAll gives what [Prove] would for each decision of an [Index], from one reading of the journal. It
 // keeps the text of the decisions' entries in memory while it runs.
 //
 // A decision that cannot be proved comes as a Proof with only Session and Invoice set, beside its
 // error, and the others follow. If the journal cannot be read, that error comes last, with a zero Proof.
 func ProveAll(ctx context.Context, j *proof.Journal) iter.Seq2[Proof, error] {
 	return func(yield func(Proof, error) bool) {
-		x, err := readIndex(ctx, j, withEntry)
+		x, err := readCandidates(ctx, j, withEntry)
 		if err != nil {
 			yield(Proof{}, err)
 			return
@@ -95,8 +50,8 @@ func ProveAll(ctx context.Context, j *proof.Journal) iter.Seq2[Proof, error] {
 	}
 }
 
-// An index holds a journal's possible members, apart from those that no anchor covers.
-type index struct {
+// candidates holds a journal's possible members, apart from those that no anchor covers.
+type candidates struct {
 	covered, tail member.Index
 	ids           []ID
 }
@@ -108,8 +63,8 @@ const (
 	batchDecisions = 64
 )
 
-func readIndex(ctx context.Context, j *proof.Journal, read func(proof.Entry) *member.Member) (*index, error) {
-	x := new(index)
+func readCandidates(ctx context.Context, j *proof.Journal, read func(proof.Entry) *member.Member) (*candidates, error) {
+	x := new(candidates)
 	var err error
 	var count uint64
 	batches := func(yield func([]proof.Entry) bool) {

@@ -19,7 +19,7 @@ import (
 // [proof.Verifier.CheckAll] then gives its entries.
 //
 // A lone proof cannot show that its MANIFEST omits nothing, that no payment state follows it, or that
-// the shop's anchors extend one another. The journal can: see [Get].
+// the shop's anchors extend one another. The journal can: see [ReadIndex].
 func Check(ctx context.Context, v *proof.Verifier, p Proof) (*Decision, error) {
 	id := ID{p.Session, p.Invoice}
 	proofs := slices.Clone(p.Proofs)

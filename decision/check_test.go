@@ -138,13 +138,13 @@ func TestVerdicts(t *testing.T) {
 			}
 
 			j := open(t, s)
-			_, err = decision.Get(t.Context(), j, ours)
+			x := index(t, j)
+			_, err = x.Get(t.Context(), ours)
 			expect(t, err, c.whole)
-			results, err := decision.List(t.Context(), j)
-			must(t, err)
+			results := x.Results()
 			result := results[slices.IndexFunc(results, func(r decision.Result) bool { return r.ID == ours })]
 			if expect(t, result.Err, c.whole); result.Verdict != proof.VerdictOf(result.Err) {
-				t.Errorf("List gives the verdict %v beside %v", result.Verdict, result.Err)
+				t.Errorf("the index gives the verdict %v beside %v", result.Verdict, result.Err)
 			}
 
 			p, err := decision.Prove(t.Context(), j, ours)
@@ -280,7 +280,7 @@ func TestContent(t *testing.T) {
 
 func TestContentOfAPlainAgent(t *testing.T) {
 	s, _ := write(`session/BODY/{"id":"s","trace":["looked"]} agent/BODY/{"choice":7,"session":"s"} early-manifest`)
-	d, err := decision.Get(t.Context(), open(t, s), ours)
+	d, err := index(t, open(t, s)).Get(t.Context(), ours)
 	must(t, err)
 	_, hasRules := d.Rules()
 	_, hasLimits := d.Limits()

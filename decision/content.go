@@ -10,7 +10,8 @@ import (
 )
 
 // In the types of this file a key that is absent or null gives an empty field, and a value of an
-// unexpected type gives its JSON text. Keys that they do not know remain in Entry.
+// unexpected type gives its JSON text. Keys that they do not know remain in Entry. In a list, all
+// items past the first 100,000 come as the JSON text of one more.
 
 // A Choice is what the agent chose, from its AGENT entry.
 type Choice struct {

@@ -15,7 +15,7 @@ type ID struct {
 	Invoice string `json:"invoice"`
 }
 
-// A Decision is a verified decision. Only [Check] and [Get] make one, and all that its methods return
+// A Decision is a verified decision. Only [Check] and [Index.Get] make one, and all that its methods return
 // is covered by an anchor. That shows what the agent wrote and by when, not that it was true.
 type Decision struct {
 	summary Summary

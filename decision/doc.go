@@ -5,8 +5,8 @@
 // verifier for the shop that you expect. The [Decision] that comes back is the verified content.
 //
 // With a journal that a verifier has opened or audited, [Prove] makes the proof of one decision and
-// [Get] returns its content. [Find] and [FindTx] look decisions up, and [List] and [ProveAll] go
-// through them all. These see more than a lone proof can show, such as a second choice for the same
+// [ProveAll] of each; [Find] and [FindTx] look decisions up. [ReadIndex] checks them all against the
+// whole journal, and so sees more than a lone proof can show, such as a second choice for the same
 // invoice in the same session.
 //
 // # What a decision holds

@@ -108,17 +108,24 @@ func ExampleProve() {
 	// Output: POLICY RUN DECISION ANSWER PAYMENT PAYMENT SESSION AGENT MANIFEST PAYMENT
 }
 
-func ExampleList() {
-	results, err := decision.List(context.Background(), auditedJournal())
+func ExampleReadIndex() {
+	ctx, journal := context.Background(), auditedJournal()
+
+	index, err := decision.ReadIndex(ctx, journal)
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, r := range results[:2] {
-		fmt.Println(r.Invoice, proof.VerdictOf(r.Err), r.Supplier)
+	for _, r := range index.Results() {
+		if d, err := index.Get(ctx, r.ID); err == nil {
+			fmt.Println(r.Invoice, r.Supplier, d.Choice().Action)
+		} else {
+			fmt.Println(r.Invoice, r.Verdict, proof.Classify(err).Code)
+		}
 	}
 	// Output:
-	// INV-00001 verified Alder Timber Supply
-	// INV-00002 verified Tornillería Peña S.L.
+	// INV-00001 Alder Timber Supply PAY_NOW
+	// INV-00002 Tornillería Peña S.L. PAY_NOW
+	// INV-00003 Blue "Anchor" Paints PAY_NOW
 }
 
 func ExampleProof_Link() {

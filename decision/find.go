@@ -93,8 +93,12 @@ func (tx transaction) in(text string) bool {
 
 // movedBy reports whether a session sent the transaction. One that only read of it did not.
 func (tx transaction) movedBy(session body.Object) bool {
-	return tx.in(session.Text("funds_moved")) ||
-		slices.ContainsFunc(session.Get("trace").Items(), func(call body.Value) bool { return tx.in(call.Object().Text("tx")) })
+	for call := range session.Get("trace").All() {
+		if tx.in(call.Object().Text("tx")) {
+			return true
+		}
+	}
+	return tx.in(session.Text("funds_moved"))
 }
 
 func (tx transaction) search(ctx context.Context, j *proof.Journal, kind string, matches func(body.Object) bool) ([]*member.Member, error) {

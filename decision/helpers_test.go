@@ -179,3 +179,10 @@ func honestProof(t testing.TB) (*sample.Journal, decision.Proof) {
 	s, entries := write("policy run check | answer submitted complete session agent manifest | recorded -~note |")
 	return s, bundle(t, s, entries)
 }
+
+func index(t testing.TB, j *proof.Journal) *decision.Index {
+	t.Helper()
+	x, err := decision.ReadIndex(t.Context(), j)
+	must(t, err)
+	return x
+}

@@ -8,35 +8,12 @@ import (
 	"github.com/anchorlog/anchorlog/proof"
 )
 
-// Get checks one decision against the whole journal and returns its content, with every payment state
-// that is anchored. Beyond what [Check] requires, the journal must hold no second AGENT, SESSION or
-// MANIFEST for the decision, and no earlier member that its MANIFEST omits.
+// Prove makes the proof of one decision, and refuses one that [Check] would, or for which it finds a second
+// choice or an unlisted member. It proves a decision from before there were manifests, though Check will call
+// that one unverified. Payment states that no anchor covers yet are left out.
 //
-// That last part rests on look-ups, which trust a store's database to answer in full, and know a
-// SESSION by the first id in its body, if all before that is JSON. Against an operator who may hide an
-// entry from them, use [List], which reads every entry.
-//
-// A copy that is [proof.Journal.Behind] is not the whole journal, and is unverified with the code
-// "older-copy". [Prove] and [Check] still show what it holds.
-func Get(ctx context.Context, j *proof.Journal, id ID) (*Decision, error) {
-	members, err := gather(ctx, j, id)
-	if err := proof.Worst(err, whole(j)); err != nil {
-		return nil, err
-	}
-	return newDecision(id, members), nil
-}
-
-// whole refuses a copy that may have been cut off before a second choice or a failed payment.
-func whole(j *proof.Journal) error {
-	if j.Behind() {
-		return proof.Unverified.Errorf("older-copy", "the shop has anchored more entries than this copy holds, and they may overrule it: get a newer copy of the journal")
-	}
-	return nil
-}
-
-// Prove makes the proof of one decision, and refuses one that [Get] would. The exceptions are an older
-// copy, and a decision from before there were manifests, though [Check] will call that one unverified.
-// Payment states that no anchor covers yet are left out.
+// It finds the entries by look-ups, and accepts an older copy. So that it succeeds is no verdict on what
+// else the journal holds: [ReadIndex] gives that.
 func Prove(ctx context.Context, j *proof.Journal, id ID) (Proof, error) {
 	members, err := gather(ctx, j, id)
 	return prove(ctx, j, id, members, err)
@@ -84,9 +61,13 @@ func judge(j *proof.Journal, id ID, members []*member.Member, tail *member.Index
 			return notAnchored(j, "the decision")
 		}
 	case id.Session == "" || !sealed && member.First(members, member.KindAgent) == nil:
-		return proof.Malformed.Errorf("no-such-decision", "the journal has no decision on %.80q in session %.80q", id.Invoice, id.Session)
+		return noSuchDecision(id)
 	}
 	return err
+}
+
+func noSuchDecision(id ID) error {
+	return proof.Malformed.Errorf("no-such-decision", "the journal has no decision on %.80q in session %.80q", id.Invoice, id.Session)
 }
 
 func notAnchored(j *proof.Journal, what string) error {

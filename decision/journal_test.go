@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -65,9 +66,7 @@ func TestACopyCutShortHidesNoSecondChoice(t *testing.T) {
 	s, _ := write(honest + " | agent/PAY_NOW/HOLD |")
 	s.Records = s.Records[:10]
 	s.Rehash()
-	_, err := decision.Get(t.Context(), open(t, s), ours)
-	expect(t, err, "unverified older-copy")
-	_, err = decision.List(t.Context(), open(t, s))
+	_, err := decision.ReadIndex(t.Context(), open(t, s))
 	expect(t, err, "unverified older-copy")
 }
 
@@ -127,8 +126,8 @@ func TestTheDownloadsOwnDecisionsAreIgnored(t *testing.T) {
 	}
 	report, err := s.Verifier().Audit(t.Context(), bytes.NewReader(download))
 	must(t, err)
-	if results, err := decision.List(t.Context(), report.Journal); err != nil || len(results) != 0 {
-		t.Errorf("got %v, %v", results, err)
+	if results := index(t, report.Journal).Results(); len(results) != 0 {
+		t.Errorf("got %v", results)
 	}
 }
 
@@ -177,29 +176,51 @@ func TestAJournalThatFailsGivesNoVerdicts(t *testing.T) {
 	for _, failure := range []error{errors.New("disk gone"), context.Canceled} {
 		j, err := s.Verifier().Open(t.Context(), &counted{Journal: s, fail: failure})
 		must(t, err)
-		if results, err := decision.List(t.Context(), j); results != nil || !errors.Is(err, failure) || !errors.Is(err, proof.Unverified) {
-			t.Errorf("List: %d results, %v", len(results), err)
+		if x, err := decision.ReadIndex(t.Context(), j); x != nil || !errors.Is(err, failure) || !errors.Is(err, proof.Unverified) {
+			t.Errorf("ReadIndex: %v", err)
 		}
-		if _, err := decision.Get(t.Context(), j, decision.ID{Session: "s", Invoice: "INV-00001"}); !errors.Is(err, failure) {
-			t.Errorf("Get: %v", err)
+		if _, err := decision.Prove(t.Context(), j, decision.ID{Session: "s", Invoice: "INV-00001"}); !errors.Is(err, failure) {
+			t.Errorf("Prove: %v", err)
 		}
 	}
 }
 
-func TestListNoticesAHiddenEntry(t *testing.T) {
+func TestTheIndexNoticesAHiddenEntry(t *testing.T) {
 	s, _ := write(honest + " agent/PAY_NOW/HOLD")
 	j, err := s.Verifier().Open(t.Context(), &counted{Journal: s, hide: s.Size()})
 	must(t, err)
-	_, err = decision.List(t.Context(), j)
+	_, err = decision.ReadIndex(t.Context(), j)
+	expect(t, err, "unverified bad-journal")
+
+	s, _ = write(honest)
+	source := &counted{Journal: s}
+	j, err = s.Verifier().Open(t.Context(), source)
+	must(t, err)
+	x := index(t, j)
+	source.hide = s.Size() // the last payment state
+	_, err = x.Get(t.Context(), ours)
 	expect(t, err, "unverified bad-journal")
 }
 
-func TestListNoticesASessionWithTwoIDs(t *testing.T) {
-	for _, first := range []string{`"x"`, `null`, `"s"`} {
-		s, _ := write(honest + ` session/"id"/"id":` + first + `,"id"`)
-		results, err := decision.List(t.Context(), open(t, s))
-		must(t, err)
-		expect(t, results[0].Err, "malformed body-repeats-key")
+func TestTheIndexNoticesASessionThatLookUpsMiss(t *testing.T) {
+	for before, want := range map[string]string{
+		`"id":"x"`: "body-repeats-key", `"id":null`: "body-repeats-key", `"id":"s"`: "body-repeats-key", `"n":NaN`: "bad-body",
+	} {
+		s, _ := write(honest + ` session/"id"/` + before + `,"id"`)
+		_, err := index(t, open(t, s)).Get(t.Context(), ours)
+		expect(t, err, "malformed "+want)
+	}
+}
+
+func TestTheIndexKnowsOnlyItsDecisions(t *testing.T) {
+	s, _ := write(honest + " agent/PAY_NOW/HOLD")
+	x := index(t, open(t, s))
+	x.Results()[0].Err = nil
+	_, err := x.Get(t.Context(), ours)
+	expect(t, err, "mismatch second-entry")
+	for _, x := range []*decision.Index{x, {}} {
+		_, err = x.Get(t.Context(), decision.ID{Session: "t", Invoice: "I-1"})
+		expect(t, err, "malformed no-such-decision")
 	}
 }
 
@@ -219,7 +240,7 @@ func TestCancel(t *testing.T) {
 	if want := []string{"verified", "unverified cancelled"}; !slices.Equal(outcomes, want) {
 		t.Errorf("ProveAll gave %v, want %v", outcomes, want)
 	}
-	_, err := decision.List(ctx, j)
+	_, err := decision.ReadIndex(ctx, j)
 	expect(t, err, "unverified cancelled")
 	_, err = decision.Prove(ctx, j, decision.ID{Session: first.Session, Invoice: first.Invoice})
 	expect(t, err, "unverified cancelled")
@@ -237,13 +258,13 @@ func TestCancel(t *testing.T) {
 // check as the journal did. It returns how many are verified.
 func agree(t testing.TB, s *sample.Journal) (verified int) {
 	j := open(t, s)
-	results, err := decision.List(t.Context(), j)
-	must(t, err)
+	x := index(t, j)
+	results := x.Results()
 	n := 0
 	for p, proveErr := range decision.ProveAll(t.Context(), j) {
 		r := results[n]
 		n++
-		d, err := decision.Get(t.Context(), j, r.ID)
+		d, err := x.Get(t.Context(), r.ID)
 		expect(t, err, outcome(r.Err))
 		one, err := decision.Prove(t.Context(), j, r.ID)
 		expect(t, err, outcome(proveErr))
@@ -257,8 +278,8 @@ func agree(t testing.TB, s *sample.Journal) (verified int) {
 		checked, err := decision.Check(t.Context(), s.Verifier(), p)
 		if expect(t, err, outcome(r.Err)); err == nil {
 			verified++
-			if d.Summary() != r.Summary || checked.Summary() != r.Summary {
-				t.Errorf("summaries differ:\n%v\n%v\n%v", r.Summary, d.Summary(), checked.Summary())
+			if d.Summary() != r.Summary || checked.Summary() != r.Summary || !reflect.DeepEqual(d.Entries(), checked.Entries()) {
+				t.Errorf("summaries or entries differ:\n%v\n%v\n%v", r.Summary, d.Summary(), checked.Summary())
 			}
 		}
 	}

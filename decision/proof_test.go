@@ -258,3 +258,23 @@ func FuzzProof(f *testing.F) {
 		}
 	})
 }
+
+// Anyone can anchor such a body under a shop of their own.
+func TestReadingAHugeListTakesLittleMemory(t *testing.T) {
+	for extra, rest := range map[int]string{0: "0", 1: "[0]", 2: "[0,0]", 2_000_000: "[" + strings.Repeat("0,", 1_999_999) + "0]"} {
+		list := strings.Repeat(",0", 100_000+extra)[1:]
+		s, _ := write(`session/BODY/{"id":"s","trace":[` + list + `]} agent early-manifest`)
+		d, err := index(t, open(t, s)).Get(t.Context(), ours)
+		must(t, err)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		calls := d.Session().Calls
+		runtime.ReadMemStats(&after)
+		if len(calls) != 100_000+min(extra, 1) || calls[len(calls)-1].Saw != rest {
+			t.Errorf("with %d more, there are %d calls, the last of which is %.20q", extra, len(calls), calls[len(calls)-1].Saw)
+		}
+		if took := after.TotalAlloc - before.TotalAlloc; took > 256<<20 {
+			t.Errorf("with %d more, it took %d MiB", extra, took>>20)
+		}
+	}
+}

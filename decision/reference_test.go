@@ -66,8 +66,7 @@ func TestEmbcoVector(t *testing.T) {
 		t.Error(diff)
 	}
 
-	results, err := decision.List(t.Context(), open(t, s))
-	must(t, err)
+	results := index(t, open(t, s)).Results()
 	if len(results) != 3 || slices.ContainsFunc(results, func(r decision.Result) bool { return r.Err != nil }) {
 		t.Errorf("want three verified decisions, got %v", results)
 	}

@@ -29,10 +29,11 @@ func auditDecisions(cmd *cobra.Command, out *output, node *chainFlags, name stri
 		return out.finish(err, "")
 	}
 	in.showProgress(cmd, "Checking decisions")
-	results, err := decision.List(cmd.Context(), report.Journal)
+	index, err := decision.ReadIndex(cmd.Context(), report.Journal)
 	if in.progress.finish(); err != nil {
 		return out.finish(err, "")
 	}
+	results := index.Results()
 	printDecisions(out, results)
 
 	count, err := evidence.Tally(results)

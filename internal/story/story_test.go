@@ -32,7 +32,11 @@ func tell(t *testing.T, choice object, wait time.Duration, before ...chain.Draft
 	if err != nil {
 		t.Fatal(err)
 	}
-	d, err := decision.Get(t.Context(), j, id)
+	index, err := decision.ReadIndex(t.Context(), j)
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := index.Get(t.Context(), id)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -40,7 +40,7 @@ func Parse(text string) (Object, error) {
 	if tooDeep(text) {
 		return nil, ErrTooDeep
 	}
-	return split(text, '{', false)
+	return object(text, false)
 }
 
 // Salvage returns each value that a careless reader could find for a key, in a body that Parse refuses.
@@ -101,22 +101,37 @@ func (v Value) Text() string {
 
 // Object returns the fields of an object, and nothing for any other value.
 func (v Value) Object() Object {
-	fields, _ := split(string(v), '{', true) // v is valid
+	fields, _ := object(string(v), true) // v is valid
 	return fields
 }
 
-// Items returns the elements of an array. Null has none, and any other value stands for a list of one.
-func (v Value) Items() []Value {
-	if v == "" || v == "null" {
-		return nil
+// All yields the elements of an array. Null has none, and any other value stands for a list of one.
+func (v Value) All() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if v.IsArray() {
+			_ = split(string(v), '[', true, func(item Field) bool { return yield(item.Value) }) // v is valid
+		} else if v != "" && v != "null" {
+			yield(v)
+		}
 	}
-	if !v.IsArray() {
-		return []Value{v}
+}
+
+// MaxItems bounds what is built from a list. An item of two bytes can become a struct of a hundred.
+const MaxItems = 100_000
+
+// Items returns what All yields. Those past MaxItems come as one last item, an array.
+func (v Value) Items() (items []Value) {
+	var rest strings.Builder
+	for item := range v.All() {
+		if len(items) < MaxItems {
+			items = append(items, item)
+		} else {
+			rest.WriteByte(',')
+			rest.WriteString(string(item))
+		}
 	}
-	fields, _ := split(string(v), '[', true) // v is valid
-	items := make([]Value, len(fields))
-	for i, field := range fields {
-		items[i] = field.Value
+	if rest.Len() > 0 {
+		items = append(items, Value("["+rest.String()[1:]+"]"))
 	}
 	return items
 }
@@ -137,8 +152,16 @@ type scanner struct {
 
 var scanners = sync.Pool{New: func() any { return new(scanner) }}
 
+func object(text string, repeats bool) (Object, error) {
+	fields := make(Object, 0, 12)
+	if err := split(text, '{', repeats, func(field Field) bool { fields = append(fields, field); return true }); err != nil {
+		return nil, err
+	}
+	return fields, nil
+}
+
 // split cuts an object or an array into its parts.
-func split(text string, opening jsontext.Kind, repeats bool) ([]Field, error) {
+func split(text string, opening jsontext.Kind, repeats bool, yield func(Field) bool) error {
 	s := scanners.Get().(*scanner)
 	defer scanners.Put(s)
 	s.input.Reset()
@@ -155,30 +178,28 @@ func split(text string, opening jsontext.Kind, repeats bool) ([]Field, error) {
 	}
 
 	if token, err := d.ReadToken(); err != nil || token.Kind() != opening {
-		return nil, ErrNotObject
+		return ErrNotObject
 	}
-	fields := make([]Field, 0, 12)
 	for kind := d.PeekKind(); kind != '}' && kind != ']'; kind = d.PeekKind() {
 		var name Value
 		var err error
 		if opening == '{' {
 			if name, err = next(); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		value, err := next()
-		if err != nil {
-			return nil, err
+		if err != nil || !yield(Field{name.Text(), value}) {
+			return err
 		}
-		fields = append(fields, Field{name.Text(), value})
 	}
 	if _, err := d.ReadToken(); err != nil {
-		return nil, err
+		return err
 	}
 	if _, err := d.ReadToken(); !errors.Is(err, io.EOF) {
-		return nil, ErrNotObject
+		return ErrNotObject
 	}
-	return fields, nil
+	return nil
 }
 
 func tooDeep(text string) bool {

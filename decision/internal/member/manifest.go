@@ -84,16 +84,14 @@ func (m *Member) readManifest(fields body.Object) error {
 	if !list.IsArray() {
 		return at(m.Number, proof.Malformed.Errorf("bad-manifest", "the MANIFEST at entry %d has no list of entries", m.Number))
 	}
-	// Taking a list apart costs memory for each item, so one whose items are too short for hashes is refused first.
-	if strings.Count(string(list), ",") > len(list)/hex.EncodedLen(len(merkle.Hash{})) {
-		return at(m.Number, proof.Malformed.Errorf("bad-manifest", "the list of the MANIFEST at entry %d holds something other than hashes", m.Number))
-	}
-	items := list.Items()
-	m.listed = make([]merkle.Hash, len(items))
-	for i, item := range items {
-		if !item.IsString() || m.listed[i].UnmarshalText([]byte(item.Text())) != nil {
-			return at(m.Number, proof.Malformed.Errorf("bad-manifest", "item %d in the list of the MANIFEST at entry %d is not a hash", i+1, m.Number))
+	const spelledHash = 2*len(merkle.Hash{}) + len(`"",`)
+	m.listed = make([]merkle.Hash, 0, len(list)/spelledHash)
+	for item := range list.All() {
+		var hash merkle.Hash
+		if !item.IsString() || hash.UnmarshalText([]byte(item.Text())) != nil {
+			return at(m.Number, proof.Malformed.Errorf("bad-manifest", "item %d in the list of the MANIFEST at entry %d is not a hash", len(m.listed)+1, m.Number))
 		}
+		m.listed = append(m.listed, hash)
 	}
 	for i, value := range m.summary.fields() {
 		if key := summaryKeys[i]; fields.Get(key) != "" {

@@ -26,7 +26,7 @@ func (b *bench) decisionRows(in input, of string, target float64) {
 	open := func() *proof.Journal {
 		return must(in.verifier().AuditFile(b.ctx, must(chain.Open(b.ctx, b.open(in))))).Journal
 	}
-	results := must(decision.List(b.ctx, open()))
+	results := must(decision.ReadIndex(b.ctx, open())).Results()
 	all := fmt.Sprintf("all %s decisions of %s", thousands(len(results)), of)
 	node := b.node(in).URL
 	for _, r := range []row{

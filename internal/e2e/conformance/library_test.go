@@ -216,11 +216,11 @@ func (t trial) proveAll() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	results, err := decision.List(t.Context(), j)
+	index, err := decision.ReadIndex(t.Context(), j)
 	if err != nil {
 		return "", err
 	}
-	for _, result := range results {
+	for _, result := range index.Results() {
 		if result.ID == id && result.Err != nil && proof.Classify(result.Err).Code != "no-manifest" {
 			return "", result.Err
 		}

@@ -253,7 +253,9 @@ func TestCheckPayment(t *testing.T) {
 			if test.pruned {
 				s.proxy.Set(faultnode.Pruned(s.head()))
 			}
-			d, err := decision.Get(t.Context(), s.audited(), decision.ID{Session: "s1", Invoice: "A"})
+			index, err := decision.ReadIndex(t.Context(), s.audited())
+			s.must(err)
+			d, err := index.Get(t.Context(), decision.ID{Session: "s1", Invoice: "A"})
 			s.must(err)
 			row, err := reconcile.CheckPayment(t.Context(), s.source(), d)
 			if wantResult(t, err, test.verdict); row.Outcome != test.outcome {

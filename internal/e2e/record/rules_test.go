@@ -74,13 +74,14 @@ func TestVerifierContractAcceptsWhatIsRecorded(t *testing.T) {
 	shop := must(evm.NewShop())
 	must(0, evm.Anchor(shop, must(s.Head(ctx))))
 	journal := must(proof.NewVerifier(evm.Reader(), shop).Open(ctx, must(s.Snapshot(ctx))))
+	index := must(decision.ReadIndex(ctx, journal))
 	for _, id := range ids {
-		d := must(decision.Get(ctx, journal, id))
+		d := must(index.Get(ctx, id))
 		opinion := must(evm.Reader().AskVerifier(ctx, must(journal.ProveEntry(ctx, d.Manifest()))))
 		equal(t, "opinion", []any{opinion.Agreement, opinion.Finding.Invoice, opinion.Finding.Reason},
 			[]any{arc.Agrees, id.Invoice, d.Choice().Reason})
 	}
-	if agent := must(decision.Get(ctx, journal, ids[1])).Choice().Entry.Record(); !strings.Contains(agent.Body, long) {
+	if agent := must(index.Get(ctx, ids[1])).Choice().Entry.Record(); !strings.Contains(agent.Body, long) {
 		t.Fatal("the AGENT entry lacks the whole of a long reason")
 	}
 }

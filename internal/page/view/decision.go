@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -33,25 +34,25 @@ func (c *Check) Decision(ctx context.Context, number int) (*Decision, error) {
 	if number < 1 || number > len(results) {
 		return nil, proof.Malformed.Errorf("no-such-decision", "the journal has no decision %d", number)
 	}
-	id := results[number-1].ID
+	id, verdict := results[number-1].ID, results[number-1].Err
 	d := &Decision{Report: c.Report, reader: c.nodes.reader}
 	d.Report.Kind, d.Report.Journal = evidence.DecisionProof, nil
 
-	content, verdict := decision.Get(ctx, c.journal, id)
-	if p, err := decision.Prove(ctx, c.journal, id); err == nil {
+	// The row's verdict is of the whole journal, and stands. The proof gives the content, with this node's anchors.
+	p, err := decision.Prove(ctx, c.journal, id)
+	if err == nil {
 		d.proof = &p
-	} else if verdict == nil {
-		verdict = err
-	}
-	if verdict == nil {
-		d.Report.Story = new(story.OfJournalDecision(content))
-	} else {
-		if d.proof != nil { // it has no MANIFEST, but its entries can be shown
-			anchors := proof.FixedSource{c.journal.Shop(): c.journal.Anchors()}
-			if checked, _ := (evidence.Proof{Decision: d.proof}).Check(ctx, proof.NewVerifier(anchors, c.journal.Shop())); checked.Entries != nil {
-				d.Report.Story = &checked.Story
-			}
+		anchors := proof.FixedSource{c.journal.Shop(): c.journal.Anchors()}
+		var checked evidence.Checked
+		checked, err = evidence.Proof{Decision: d.proof}.Check(ctx, proof.NewVerifier(anchors, c.journal.Shop()))
+		switch {
+		case err == nil && verdict == nil:
+			d.Report.Story = new(story.OfJournalDecision(checked.Decision))
+		case checked.Entries != nil && proof.VerdictOf(verdict) == proof.Unverified: // it has no MANIFEST
+			d.Report.Story = &checked.Story
 		}
+	}
+	if verdict = cmp.Or(verdict, err); verdict != nil {
 		verdict = fmt.Errorf("on %.80q, %w", id.Invoice, verdict)
 	}
 	d.Report.Verdict = judge(verdict, "this decision was anchored on the chain and is unchanged, and the journal holds nothing that it leaves out")

@@ -123,10 +123,11 @@ func (c *Check) results(ctx context.Context) ([]decision.Result, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.listed != c.journal.Size() {
-		results, err := decision.List(ctx, c.journal)
+		index, err := decision.ReadIndex(ctx, c.journal)
 		if err != nil {
 			return nil, err
 		}
+		results := index.Results()
 		slices.SortStableFunc(results, func(a, b decision.Result) int { return urgency(b.Err) - urgency(a.Err) })
 		e.results, e.listed = results, c.journal.Size()
 	}

@@ -146,6 +146,21 @@ func TestSearch(t *testing.T) {
 	}
 }
 
+func TestAnOpenedDecisionHasItsRowsVerdict(t *testing.T) {
+	j := sample.New(1, 20, 1)
+	session, _ := j.Records[slices.IndexFunc(j.Records, func(e chain.Entry) bool { return e.Kind == "SESSION" })].SessionID()
+	for _, want := range []proof.Verdict{proof.Verified, proof.Malformed} {
+		d, err := audited(j.Download(), j.Verifier()).Decision(t.Context(), 1)
+		if err != nil || d.Report.Verdict.Name != want || (d.Report.Story != nil) != (want == proof.Verified) {
+			t.Fatalf("got %+v, %v; want %v", d.Report.Verdict, err, want)
+		}
+		// A second SESSION, which a look-up by its id does not find.
+		j.Records = append(j.Records, chain.Entry{Kind: "SESSION", Body: `{"id":"other","id":"` + session + `"}`})
+		j.Rehash()
+		j.Anchor(j.Size())
+	}
+}
+
 func TestAComparisonListsSoManyChanges(t *testing.T) {
 	old := notes(2*maxChanges + 4)
 	for _, changes := range []int{maxChanges, maxChanges + 1} {
