@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/anchorlog/anchorlog/internal/child"
 	"github.com/anchorlog/anchorlog/proof"
 	"github.com/anchorlog/anchorlog/proof/conformance"
 )
@@ -138,38 +139,29 @@ func writeCase(folder string, c conformance.Case) ([]string, error) {
 func (t *trial) ask(ctx context.Context, args []string) (answer conformance.Answer, err error) {
 	ctx, cancel := context.WithTimeout(ctx, t.timeout)
 	defer cancel()
-	var stdout, stderr boundedOutput
-	checker := exec.CommandContext(ctx, t.command[0], slices.Concat(t.command[1:], args)...)
-	checker.Stdout, checker.Stderr, checker.WaitDelay = &stdout, &stderr, time.Second
+	stdout, stderr := child.Output{Limit: 1 << 20}, child.Output{Limit: 1 << 20}
+	checker := child.Command(ctx, t.command[0], slices.Concat(t.command[1:], args)...)
+	checker.Stdout, checker.Stderr = &stdout, &stderr
 	exit := checker.Run()
 
 	var verdict proof.Verdict
-	known := json.Unmarshal(stdout.text, &answer) == nil && verdict.UnmarshalText([]byte(answer.Verdict)) == nil
+	known := json.Unmarshal(stdout.Text, &answer) == nil && verdict.UnmarshalText([]byte(answer.Verdict)) == nil
 	switch {
 	case ctx.Err() != nil:
 		return answer, fmt.Errorf("gave no answer within %v", t.timeout)
 	case known && (exit == nil || checker.ProcessState.ExitCode() == exitCodes[verdict]):
 		return answer, nil
 	case known:
-		return answer, fmt.Errorf("answered %s, but then ended with %w%s", answer.Verdict, exit, stderr.gist())
+		return answer, fmt.Errorf("answered %s, but then ended with %w%s", answer.Verdict, exit, gist(stderr.Text))
 	case exit != nil:
-		return answer, fmt.Errorf("ended with %w and no answer, and a crash is no rejection%s", exit, stderr.gist())
+		return answer, fmt.Errorf("ended with %w and no answer, and a crash is no rejection%s", exit, gist(stderr.Text))
 	}
-	return answer, fmt.Errorf("printed %.80q, which is not one JSON object with one of the four verdicts", stdout.text)
-}
-
-// A boundedOutput keeps the start of what a program prints.
-type boundedOutput struct{ text []byte }
-
-func (o *boundedOutput) Write(p []byte) (int, error) {
-	const limit = 1 << 20
-	o.text = append(o.text, p[:min(len(p), limit-len(o.text))]...)
-	return len(p), nil
+	return answer, fmt.Errorf("printed %.80q, which is not one JSON object with one of the four verdicts", stdout.Text)
 }
 
 // gist gives the first line and the last. Go names a panic in the first, and Python an exception in the last.
-func (o *boundedOutput) gist() string {
-	lines := strings.Split(string(bytes.TrimSpace(o.text)), "\n")
+func gist(said []byte) string {
+	lines := strings.Split(string(bytes.TrimSpace(said)), "\n")
 	switch first, last := strings.TrimSpace(lines[0]), strings.TrimSpace(lines[len(lines)-1]); {
 	case first == "":
 		return ""

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/anchorlog/anchorlog/chain"
+	"github.com/anchorlog/anchorlog/internal/child"
 	"github.com/anchorlog/anchorlog/internal/jsonfile"
 )
 
@@ -28,40 +28,23 @@ func Program(limit time.Duration, name string, args ...string) Evaluator {
 		ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it ran for over %v", limit))
 		defer cancel()
 
-		stdout := &capped{limit: chain.MaxEntrySize, full: func() { stop(errors.New("it wrote over 16 MiB")) }}
-		stderr := &capped{limit: 500, full: func() {}}
-		cmd := exec.CommandContext(ctx, name, args...)
+		stdout := &child.Output{Limit: chain.MaxEntrySize, Full: func() { stop(errors.New("it wrote over 16 MiB")) }}
+		stderr := &child.Output{Limit: 500}
+		cmd := child.Command(ctx, name, args...)
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(input, '\n')), stdout, stderr
-		cmd.WaitDelay = time.Second // a child of the program may hold its output open
-		killWithChildren(cmd)
 		err = cmd.Run()
 		switch {
 		case ctx.Err() != nil:
 			return Outputs{}, context.Cause(ctx)
-		case err != nil && len(stderr.data) > 0:
-			return Outputs{}, fmt.Errorf("%w: %q", err, bytes.TrimSpace(stderr.data))
+		case err != nil && len(stderr.Text) > 0:
+			return Outputs{}, fmt.Errorf("%w: %q", err, bytes.TrimSpace(stderr.Text))
 		case err != nil:
 			return Outputs{}, err
 		}
 		var out Outputs
-		if err := jsonfile.Read(bytes.NewReader(stdout.data), chain.MaxEntrySize, &out); err != nil {
+		if err := jsonfile.Read(bytes.NewReader(stdout.Text), chain.MaxEntrySize, &out); err != nil {
 			return Outputs{}, fmt.Errorf("its answer: %w", err)
 		}
 		return out, nil
 	}
-}
-
-// capped keeps the start of what is written to it.
-type capped struct {
-	data  []byte
-	limit int
-	full  func()
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	room := c.limit - len(c.data)
-	if c.data = append(c.data, p[:min(len(p), room)]...); len(p) > room {
-		c.full()
-	}
-	return len(p), nil
 }
