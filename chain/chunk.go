@@ -47,7 +47,7 @@ func (c *chunk) parse(text []byte) {
 
 // decodeEntry is the general path, for any entry that the recognizer declines.
 func decodeEntry(text []byte) (s spelled, rest []byte, err error) {
-	n, err := valueLength(text)
+	n, err := valueLength(text, true) // decoding refuses them, and names the key
 	if err != nil {
 		return s, nil, err
 	}

@@ -3,6 +3,8 @@ package chain
 import (
 	"bytes"
 	"slices"
+
+	"github.com/anchorlog/anchorlog/merkle"
 )
 
 // A recognizer is the fast path through a journal. It accepts only what is plainly valid, and
@@ -97,17 +99,35 @@ func (r *recognizer) scalar() []byte {
 	return r.integer()
 }
 
-// entry recognises an object of scalars that has an entry's six keys, in any order, and a few others at most.
+// hash reads a string of 64 hex digits, which needs no other check.
+func (r *recognizer) hash(into *merkle.Hash) bool {
+	const digits = 2 * len(into)
+	return r.take('"') && len(r.rest) > digits && into.UnmarshalText(r.advance(digits)) == nil && r.literal(`"`) != nil
+}
+
+// other skips the value of an entry's unknown key. What is no scalar goes to jsontext alone, without the body.
+func (r *recognizer) other() bool {
+	text := r.rest
+	if r.scalar() != nil && (len(r.rest) == 0 || r.rest[0] != '.') {
+		return true
+	}
+	n, err := valueLength(text, false)
+	// Inside its entry the value lies deeper, so one that may be near jsontext's limit is declined.
+	const surelyShallow = 5000
+	r.rest = text[n:]
+	return err == nil && bytes.Count(text[:n], []byte("["))+bytes.Count(text[:n], []byte("{")) < surelyShallow
+}
+
+// entry recognises an object that has an entry's six keys, in any order, and a few others at most.
 func (r *recognizer) entry(s *spelled) bool {
 	*s = spelled{}
-	var hash []byte
+	var hashed bool
 	others := make([][]byte, 0, 8)
 	for more := r.take('{'); more; more = r.take(',') {
 		key := r.key()
 		if key == nil || !r.take(':') {
 			return false
 		}
-		value := r.scalar()
 		var field *[]byte
 		switch string(key) {
 		case `"kind"`:
@@ -121,21 +141,30 @@ func (r *recognizer) entry(s *spelled) bool {
 		case `"body"`:
 			field = &s.body
 		case `"hash"`:
-			field = &hash
+			if hashed || !r.hash(&s.hash) {
+				return false
+			}
+			hashed = true
+			continue
 		default:
 			if len(others) == cap(others) || slices.ContainsFunc(others, func(other []byte) bool { return bytes.Equal(other, key) }) {
 				return false
 			}
-			others, field = append(others, key), new([]byte)
+			if others = append(others, key); !r.other() {
+				return false
+			}
+			continue
 		}
-		if value == nil || *field != nil {
+		if *field != nil {
 			return false
 		}
-		*field = value
+		if *field = r.scalar(); *field == nil {
+			return false
+		}
 	}
 	return r.take('}') && isString(s.kind) && isString(s.at) && isString(s.body) &&
 		(isString(s.invoice) || string(s.invoice) == null) && (isInteger(s.run) || string(s.run) == null) &&
-		isString(hash) && s.hash.UnmarshalText(hash[1:len(hash)-1]) == nil && s.size() <= MaxEntrySize
+		hashed && s.size() <= MaxEntrySize
 }
 
 func isString(scalar []byte) bool  { return len(scalar) > 0 && scalar[0] == '"' }

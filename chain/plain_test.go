@@ -2,6 +2,8 @@ package chain
 
 import (
 	"bytes"
+	"fmt"
+	"strings"
 	"testing"
 	"unicode/utf8"
 
@@ -11,7 +13,7 @@ import (
 // checkString requires scanString to give exactly what jsontext does.
 func checkString(t *testing.T, text []byte) {
 	var want []byte
-	n, err := valueLength(text)
+	n, err := valueLength(text, true)
 	if err == nil && text[0] == '"' {
 		want, _ = jsontext.AppendQuote(nil, unquote(text[:n]))
 	} else {
@@ -48,6 +50,21 @@ func TestAutomatonKnowsUTF8AndEscapes(t *testing.T) {
 	}
 }
 
+func TestEveryEscapedUnit(t *testing.T) {
+	for unit := range 1 << 16 {
+		for _, format := range []string{`"\u%04x"`, `"\u00e9\u%04X\udc00"`, `"\ud83d\u%04x\u00e9"`} {
+			checkString(t, fmt.Appendf(nil, format, unit))
+		}
+	}
+	const whole = `"\ud83d\ude80\u00e9"`
+	for i := range whole {
+		checkString(t, []byte(whole[:i]))
+		for b := range 256 {
+			checkString(t, append(append([]byte(whole[:i]), byte(b)), whole[i+1:]...))
+		}
+	}
+}
+
 func FuzzString(f *testing.F) {
 	for _, seed := range []string{
 		`""`, `"a\"b\\"`, `"\\\"\\\\" more`, `"caf\u00e9 \ud83d\ude80\/\n\u0001\u001F\u0022"`, `"\ud83d"`, `"\ud83dx\ude80"`,
@@ -67,13 +84,16 @@ func FuzzEntryPaths(f *testing.F) {
 		`{"kind":"A","kind":"B","invoice":null,"at":"t","body":"",` + hash + `}`,
 		`{"kind":"A","run":1.0,"invoice":null,"at":"t","body":"",` + hash + `}`,
 		`{"x":true,"kind":"A","run":0,"y":"","invoice":"","at":"t","body":"",` + hash + `}`,
+		`{"x":[{"a":-1.5e3},{"a":{}}],"y":0.5,"kind":"A","run":0,"invoice":"","at":"t","body":"",` + hash + `}`,
+		`{"x":[{"a":1,"\u0061":2}],"kind":"A","run":0,"invoice":"","at":"t","body":"",` + hash + `}`,
+		`{"x":` + strings.Repeat("[", 10_000) + strings.Repeat("]", 10_000) + `,"kind":"A","run":0,"invoice":"","at":"t","body":"",` + hash + `}`,
 		`{"a":[1,{"b":[true,false,null]},"x",[]],"c":{}}`,
 	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if fast := (recognizer{rest: text}); fast.object(16) {
-			if n, err := valueLength(text); err != nil || n != len(text)-len(fast.rest) {
+			if n, err := valueLength(text, true); err != nil || n != len(text)-len(fast.rest) {
 				t.Fatalf("skipped %q, which jsontext reads to %d: %v", text, n, err)
 			}
 		}

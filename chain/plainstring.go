@@ -1,9 +1,11 @@
 package chain
 
 import (
-	"bytes"
 	"encoding/binary"
+	"strings"
 	"sync"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -107,7 +109,7 @@ func plainRun(text []byte) (n int, state uint64) {
 
 // scanString returns the canonical spelling of the JSON string that text begins with, and the
 // length that it has in text; that is 0 if there is no whole, valid string. A plain string is
-// returned in place. Any other is appended to *scratch, with jsontext respelling its escapes.
+// returned in place. Any other is appended to *scratch, with its escapes respelled.
 func scanString(text []byte, scratch *[]byte) (canonical []byte, length int) {
 	if len(text) == 0 || text[0] != '"' {
 		return nil, 0
@@ -138,13 +140,20 @@ func scanString(text []byte, scratch *[]byte) (canonical []byte, length int) {
 }
 
 // respell appends the canonical form of the escapes that text begins with, and returns their
-// length, or 0 if they are not valid. It takes all of \uXXXX in a row, to keep surrogate pairs whole.
+// length, or 0 if they are not valid.
 func respell(text []byte, scratch *[]byte) (length int) {
-	for bytes.HasPrefix(text[length:], []byte(`\u`)) && len(text)-length >= 6 {
-		length += 6
+	// Python saves all that is not ASCII so, and the canonical form of such a character is itself.
+	out := *scratch
+	for r, n := escapedRune(text); r >= utf8.RuneSelf; r, n = escapedRune(text[length:]) {
+		out, length = utf8.AppendRune(out, r), length+n
 	}
-	length = max(length, 2)
-	var quotedSpace, decodedSpace [64]byte
+	if *scratch = out; length > 0 {
+		return length
+	}
+	if length = len(`\n`); text[1] == 'u' {
+		length = min(unitLength, len(text))
+	}
+	var quotedSpace, decodedSpace [16]byte
 	quoted := append(append(append(quotedSpace[:0], '"'), text[:length]...), '"')
 	decoded, err := jsontext.AppendUnquote(decodedSpace[:0], quoted)
 	if err != nil {
@@ -154,3 +163,32 @@ func respell(text []byte, scratch *[]byte) (length int) {
 	*scratch = append(*scratch, quoted[1:len(quoted)-1]...)
 	return length
 }
+
+const unitLength = len(`\uXXXX`)
+
+// escapedRune reads one \uXXXX, or a surrogate pair of them. For anything else the rune is negative.
+func escapedRune(text []byte) (r rune, length int) {
+	if r = escapedUnit(text); !utf16.IsSurrogate(r) {
+		return r, unitLength
+	}
+	if r = utf16.DecodeRune(r, escapedUnit(text[unitLength:])); r == utf8.RuneError {
+		return -1, 0
+	}
+	return r, 2 * unitLength
+}
+
+// escapedUnit is negative if text does not begin with \uXXXX.
+func escapedUnit(text []byte) rune {
+	if len(text) < unitLength || text[0] != '\\' || text[1] != 'u' {
+		return -1
+	}
+	return hexDigits[text[2]]<<12 | hexDigits[text[3]]<<8 | hexDigits[text[4]]<<4 | hexDigits[text[5]]
+}
+
+// hexDigits holds each digit's value, and -1 for any other byte.
+var hexDigits = func() (values [256]rune) {
+	for b := range values {
+		values[b] = rune(max(strings.IndexByte("0123456789abcdef", byte(b)), strings.IndexByte("0123456789ABCDEF", byte(b))))
+	}
+	return values
+}()

@@ -129,8 +129,10 @@ func (s *scan) join(c *chunk, text []byte, last bool, readErr error) (reparsed b
 		if reparsed {
 			c.parse(text)
 		}
-		// The entries may lie in the old carry, so the new one is a copy.
-		s.carry, s.closed, s.err = slices.Clone(text[c.used:]), c.closed, c.err
+		if c.used > 0 || !reparsed { // the entries may lie in the old carry, so the new one is a copy
+			s.carry = slices.Clone(text[c.used:])
+		}
+		s.closed, s.err = c.closed, c.err
 		s.retryAt = min(2*len(s.carry), maxValueSize)
 		if s.err == nil && !s.closed && len(s.carry) > maxValueSize {
 			s.err = errValueSize

@@ -39,7 +39,8 @@ func (w *window) fill(buffer *[]byte) error {
 	if have > maxValueSize {
 		return errValueSize
 	}
-	size := min(max(chunkSize, 2*have), maxValueSize+chunkSize)
+	// Where entries are long, a chunk must hold several, or the search for its end would pass over most of it.
+	size := min(max(chunkSize, 2*have, min(8*have, 16*chunkSize)), maxValueSize+chunkSize)
 	*buffer = slices.Grow((*buffer)[:0], size)[:size]
 	copy(*buffer, w.text)
 	var err error
@@ -139,7 +140,7 @@ func (w *window) valueOfAnySize() ([]byte, error) {
 		return w.consume(len(w.text) - len(w.fast.rest)), nil
 	}
 	for {
-		n, err := valueLength(w.text)
+		n, err := valueLength(w.text, true)
 		// A number that touches the end of the window may go on.
 		if w.eof || err == nil && n < len(w.text) || err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return w.consume(n), err
@@ -165,11 +166,11 @@ func (w *window) skip() error {
 }
 
 // valueLength returns where the JSON value that text begins with ends. Repeated keys matter only
-// in an entry, whose decoding refuses them.
-func valueLength(text []byte) (int, error) {
+// in an entry.
+func valueLength(text []byte, mayRepeatKeys bool) (int, error) {
 	dec := decoders.Get().(*jsontext.Decoder)
 	defer decoders.Put(dec)
-	dec.Reset(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
+	dec.Reset(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(mayRepeatKeys))
 	if _, err := dec.ReadValue(); errors.Is(err, io.EOF) {
 		return 0, io.ErrUnexpectedEOF
 	} else if err != nil {

@@ -9,15 +9,17 @@ import (
 // none. Compare amounts with Equal, since "125.50" is the same amount.
 type Amount string
 
-// The bounds keep the cost of arithmetic small, whatever a journal holds.
-var decimal = regexp.MustCompile(`^[-+]?([0-9]{1,100}(\.[0-9]{0,100})?|\.[0-9]{1,100})([eE][-+]?[0-9]{1,2})?$`)
+// The bounds on the length and the exponent keep the cost of arithmetic small, whatever a journal holds.
+const maxAmountLength = 200
+
+var decimal = regexp.MustCompile(`^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?$`)
 
 // String returns the amount as it was written.
 func (a Amount) String() string { return string(a) }
 
 // Rat returns the exact value, or false if the amount is empty or no decimal number.
 func (a Amount) Rat() (*big.Rat, bool) {
-	if !decimal.MatchString(string(a)) {
+	if len(a) > maxAmountLength || !decimal.MatchString(string(a)) {
 		return nil, false
 	}
 	return new(big.Rat).SetString(string(a))

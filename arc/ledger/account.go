@@ -40,7 +40,7 @@ func Register(ctx context.Context, reader *arc.Reader, sender arc.Sender, contra
 		return nil, err
 	}
 	owner := Open(reader, Config{Contract: contract}).As(sender)
-	input := calls.PackRegisterWorkflow(addresses(roles.Executors), addresses(roles.Guardians), policy, metadataURI)
+	input := calls().PackRegisterWorkflow(addresses(roles.Executors), addresses(roles.Guardians), policy, metadataURI)
 	if owner.config.Workflow, err = owner.create(ctx, input, "WorkflowRegistered", nil, []rpc.Hash{addressTopic(sender.Address())}); err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (a *Account) Address() chain.Address { return a.sender.Address() }
 
 // Submit implements [checkpoint.Submitter]. It is for executors, who call it through a [checkpoint.Writer].
 func (a *Account) Submit(ctx context.Context, s checkpoint.Submission) (sequence uint64, err error) {
-	input := calls.PackSubmitCheckpoint(number(a.config.Workflow), s.Parent, s.StateHash, s.TraceHash, s.Locator)
+	input := calls().PackSubmitCheckpoint(number(a.config.Workflow), s.Parent, s.StateHash, s.TraceHash, s.Locator)
 	sequence, err = a.createInWorkflow(ctx, input, "CheckpointSubmitted")
 	a.checkpoints.raise(sequence)
 	return sequence, err
@@ -78,17 +78,17 @@ func (a *Account) Submit(ctx context.Context, s checkpoint.Submission) (sequence
 
 // Pause stops commitments and gates. It is for the owner or any one guardian.
 func (a *Account) Pause(ctx context.Context) error {
-	return a.do(ctx, calls.PackPause(number(a.config.Workflow)))
+	return a.do(ctx, calls().PackPause(number(a.config.Workflow)))
 }
 
 // Unpause ends a pause. It is for the owner.
 func (a *Account) Unpause(ctx context.Context) error {
-	return a.do(ctx, calls.PackUnpause(number(a.config.Workflow)))
+	return a.do(ctx, calls().PackUnpause(number(a.config.Workflow)))
 }
 
 // SetExecutors replaces the executors. It is for the owner.
 func (a *Account) SetExecutors(ctx context.Context, executors ...chain.Address) error {
-	return a.do(ctx, calls.PackSetExecutors(number(a.config.Workflow), addresses(executors)))
+	return a.do(ctx, calls().PackSetExecutors(number(a.config.Workflow), addresses(executors)))
 }
 
 // SetGuardians replaces the policy and the guardians, and cancels every open proposal. It is for the owner.
@@ -97,17 +97,17 @@ func (a *Account) SetGuardians(ctx context.Context, policy Policy, guardians ...
 	if err != nil {
 		return err
 	}
-	return a.do(ctx, calls.PackSetGuardians(number(a.config.Workflow), addresses(guardians), encoded))
+	return a.do(ctx, calls().PackSetGuardians(number(a.config.Workflow), addresses(guardians), encoded))
 }
 
 // TransferOwnership offers the workflow to an address. The zero address withdraws the offer. It is for the owner.
 func (a *Account) TransferOwnership(ctx context.Context, to chain.Address) error {
-	return a.do(ctx, calls.PackTransferOwnership(number(a.config.Workflow), common.Address(to)))
+	return a.do(ctx, calls().PackTransferOwnership(number(a.config.Workflow), common.Address(to)))
 }
 
 // AcceptOwnership takes up an offer, and cancels every open proposal.
 func (a *Account) AcceptOwnership(ctx context.Context) error {
-	return a.do(ctx, calls.PackAcceptOwnership(number(a.config.Workflow)))
+	return a.do(ctx, calls().PackAcceptOwnership(number(a.config.Workflow)))
 }
 
 func addresses(list []chain.Address) []common.Address {
@@ -169,7 +169,7 @@ func (a *Account) rehearse(ctx context.Context, input []byte) error {
 	isLedger := func(replies []rpc.Reply) (struct{}, bool, error) {
 		return struct{}{}, !replies[0].Reverted && len(replies[0].Data) == 32, nil
 	}
-	if _, err := readNow(ctx, a.Workflow, "the ledger", isLedger, calls.PackWorkflowCount()); err != nil {
+	if _, err := readNow(ctx, a.Workflow, "the ledger", isLedger, calls().PackWorkflowCount()); err != nil {
 		return err
 	}
 	node, err := a.client.First(ctx)

@@ -26,7 +26,7 @@ func number(n uint64) *big.Int { return new(big.Int).SetUint64(n) }
 
 func topic(n uint64) rpc.Hash { return rpc.Hash(abi.Encode(abi.Uint(n))) }
 
-func eventTopic(name string) rpc.Hash { return rpc.Hash(calls.GetABI().Events[name].ID) }
+func eventTopic(name string) rpc.Hash { return rpc.Hash(calls().GetABI().Events[name].ID) }
 
 // Commitments implements [checkpoint.Ledger]. It reads contract state, hundreds of checkpoints to a request.
 func (w *Workflow) Commitments(ctx context.Context, first, count uint64) ([]checkpoint.Commitment, error) {
@@ -51,7 +51,7 @@ func (w *Workflow) Commitments(ctx context.Context, first, count uint64) ([]chec
 }
 
 func (w *Workflow) readPage(ctx context.Context, n *rpc.Node, first, count uint64) ([]checkpoint.Commitment, error) {
-	replies, err := n.Read(ctx, rpc.Read{To: w.config.Contract, Data: calls.PackGetCheckpoints(number(w.config.Workflow), first, count)})
+	replies, err := n.Read(ctx, rpc.Read{To: w.config.Contract, Data: calls().PackGetCheckpoints(number(w.config.Workflow), first, count)})
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func decodePage(data []byte, first, count uint64) (page []checkpoint.Commitment,
 func (w *Workflow) readForeignPage(ctx context.Context, n *rpc.Node, first, count uint64) ([]checkpoint.Commitment, error) {
 	inputs := make([][]byte, count)
 	for i := range inputs {
-		inputs[i] = calls.PackGetCheckpoint(number(w.config.Workflow), first+uint64(i))
+		inputs[i] = calls().PackGetCheckpoint(number(w.config.Workflow), first+uint64(i))
 	}
 	replies, err := n.Read(ctx, w.reads(inputs)...)
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 )
 
 func answer(t testing.TB, method string, values ...any) []byte {
-	data, err := calls.GetABI().Methods[method].Outputs.Pack(values...)
+	data, err := calls().GetABI().Methods[method].Outputs.Pack(values...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,7 +24,7 @@ func answer(t testing.TB, method string, values ...any) []byte {
 }
 
 func TestEveryErrorOfTheContractHasAReason(t *testing.T) {
-	all := calls.GetABI().Errors
+	all := calls().GetABI().Errors
 	for name, e := range all {
 		if err := decodeRefusal(e.ID[:4]); reasons[Refusal(name)] == "" || !strings.Contains(fmt.Sprint(err), reasons[Refusal(name)]) {
 			t.Errorf("%s: %v", name, err)
@@ -69,7 +69,7 @@ func FuzzAnswers(f *testing.F) {
 	f.Add(answer(f, "getCheckpoints", []contracts.CheckpointsCheckpoint{{}, c}, []string{"a", "local:b"}))
 	f.Add(answer(f, "getWorkflow", contracts.WorkflowsWorkflow{Owner: people[0], Status: 1, CheckpointCount: 3, HeadSequence: 2, ActiveProposalId: common.Big1, MetadataURI: "m"}))
 	f.Add(answer(f, "getProposal", contracts.CheckpointLedgerProposal{WorkflowId: common.Big1, TargetSequence: 2, Executors: people}, uint8(3), uint64(4), uint64(5)))
-	event, _ := calls.GetABI().Events["CheckpointSubmitted"].Inputs.NonIndexed().Pack(c.CheckpointHash, c.ParentHash, c.StateHash, c.TraceHash, "local:b")
+	event, _ := calls().GetABI().Events["CheckpointSubmitted"].Inputs.NonIndexed().Pack(c.CheckpointHash, c.ParentHash, c.StateHash, c.TraceHash, "local:b")
 	f.Add(event)
 	one, list := rpc.Reply{Data: answer(f, "workflowCount", common.Big1)}, rpc.Reply{Data: answer(f, "getExecutors", people)}
 
@@ -80,7 +80,7 @@ func FuzzAnswers(f *testing.F) {
 			}
 		}
 		if page, ok := decodePage(data, 1, 2); ok {
-			if theirs, err := calls.UnpackGetCheckpoints(data); err == nil {
+			if theirs, err := calls().UnpackGetCheckpoints(data); err == nil {
 				a, b := page[1], theirs.List[1]
 				same([]any{a.Hash[:], a.Parent[:], a.ParentSequence, a.StateHash[:], a.TraceHash[:], a.LocatorHash[:], a.Submitter[:], a.Time.Unix(), a.Locator},
 					[]any{b.CheckpointHash, b.ParentHash, b.ParentSequence, b.StateHash, b.TraceHash, b.DataURIHash, b.Submitter[:], b.Timestamp, theirs.Uris[1]})
@@ -89,20 +89,20 @@ func FuzzAnswers(f *testing.F) {
 		reply, w := rpc.Reply{Data: data}, Open(nil, Config{Workflow: 1})
 		_, _, _ = w.decodeView([]rpc.Reply{one, reply, reply, reply, reply, reply})
 		if v, ok, _ := w.decodeView([]rpc.Reply{one, reply, list, list, reply, reply}); ok {
-			if b, err := calls.UnpackGetWorkflow(data); err == nil {
+			if b, err := calls().UnpackGetWorkflow(data); err == nil {
 				same([]any{v.Info.Owner[:], v.Status.Paused, v.Status.Count, v.Status.Head, v.Status.HeadHash[:], v.Info.MetadataURI},
 					[]any{b.Owner[:], b.Status != 0, b.CheckpointCount, b.HeadSequence, b.HeadHash, b.MetadataURI})
 			}
 		}
 		if p, ok, _ := decodeProposal([]rpc.Reply{reply}); ok {
-			if b, err := calls.UnpackGetProposal(data); err == nil {
+			if b, err := calls().UnpackGetProposal(data); err == nil {
 				same([]any{p.Sequence, p.Stage, p.ExpiresAt.Unix(), addresses(p.Executors)},
 					[]any{b.Proposal.TargetSequence, stageOf(uint64(b.Stage)), b.ExpiresAt, b.Proposal.Executors})
 			}
 		}
 		name := eventTopic("CheckpointSubmitted")
 		if e, ok := decodeEvent(rpc.Log{Topics: []rpc.Hash{name, {}, {}, {}}, Data: data}); ok {
-			if b, err := calls.UnpackCheckpointSubmittedEvent(&types.Log{Topics: []common.Hash{common.Hash(name), {}, {}, {}}, Data: data}); err == nil {
+			if b, err := calls().UnpackCheckpointSubmittedEvent(&types.Log{Topics: []common.Hash{common.Hash(name), {}, {}, {}}, Data: data}); err == nil {
 				same([]any{e.Hash[:], e.Parent[:], e.StateHash[:], e.TraceHash[:], e.Locator}, []any{b.CheckpointHash, b.ParentHash, b.StateHash, b.TraceHash, b.DataURI})
 			}
 		}

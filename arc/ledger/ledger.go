@@ -12,6 +12,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/anchorlog/anchorlog/arc"
@@ -24,7 +25,7 @@ import (
 	"github.com/anchorlog/anchorlog/proof/checkpoint"
 )
 
-var calls = contracts.NewCheckpointLedger()
+var calls = sync.OnceValue(contracts.NewCheckpointLedger)
 
 const kind = "a checkpoint ledger"
 
@@ -111,8 +112,8 @@ func (w *Workflow) view(ctx context.Context) (view, error) {
 		return view{}, err
 	}
 	id := number(w.config.Workflow)
-	v, err := readNow(ctx, w, "the workflow", w.decodeView, calls.PackWorkflowCount(), calls.PackGetWorkflow(id),
-		calls.PackGetExecutors(id), calls.PackGetGuardians(id), calls.PackProfile(), calls.PackGetCheckpoint(id, 0))
+	v, err := readNow(ctx, w, "the workflow", w.decodeView, calls().PackWorkflowCount(), calls().PackGetWorkflow(id),
+		calls().PackGetExecutors(id), calls().PackGetGuardians(id), calls().PackProfile(), calls().PackGetCheckpoint(id, 0))
 	if err != nil {
 		return view{}, err
 	}

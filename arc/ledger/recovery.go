@@ -92,7 +92,7 @@ type Proposal struct {
 
 // Proposal reads a proposal. Guardians should read what they are about to approve.
 func (w *Workflow) Proposal(ctx context.Context, id uint64) (Proposal, error) {
-	return readNow(ctx, w, "the proposal", decodeProposal, calls.PackGetProposal(number(w.config.Workflow), number(id)))
+	return readNow(ctx, w, "the proposal", decodeProposal, calls().PackGetProposal(number(w.config.Workflow), number(id)))
 }
 
 func decodeProposal(replies []rpc.Reply) (p Proposal, ok bool, err error) {
@@ -116,22 +116,22 @@ func decodeProposal(replies []rpc.Reply) (p Proposal, ok bool, err error) {
 // Propose starts a recovery, approves it, and returns the proposal's id. It is for the owner or a guardian.
 // The agent can go on committing meanwhile, unless the workflow is paused.
 func (a *Account) Propose(ctx context.Context, r Recovery) (id uint64, err error) {
-	input := calls.PackProposeRecovery(number(a.config.Workflow), r.Sequence, addresses(r.Executors))
+	input := calls().PackProposeRecovery(number(a.config.Workflow), r.Sequence, addresses(r.Executors))
 	return a.createInWorkflow(ctx, input, "RecoveryProposed")
 }
 
 // Approve approves a proposal. It is for the owner or a guardian.
 func (a *Account) Approve(ctx context.Context, id uint64) error {
-	return a.do(ctx, calls.PackApproveRecovery(number(a.config.Workflow), number(id)))
+	return a.do(ctx, calls().PackApproveRecovery(number(a.config.Workflow), number(id)))
 }
 
 // Cancel ends a proposal. It is for the owner at any stage, and for its proposer while it is [Gathering].
 func (a *Account) Cancel(ctx context.Context, id uint64) error {
-	return a.do(ctx, calls.PackCancelRecovery(number(a.config.Workflow), number(id)))
+	return a.do(ctx, calls().PackCancelRecovery(number(a.config.Workflow), number(id)))
 }
 
 // Execute carries out a proposal that is [Ready], ends any pause, and cancels the other proposals.
 // It erases nothing. It is for the owner or a guardian.
 func (a *Account) Execute(ctx context.Context, id uint64) error {
-	return a.do(ctx, calls.PackExecuteRecovery(number(a.config.Workflow), number(id)))
+	return a.do(ctx, calls().PackExecuteRecovery(number(a.config.Workflow), number(id)))
 }

@@ -47,7 +47,7 @@ func decodeRefusal(data []byte) error {
 	if len(data) < 4 {
 		return nil
 	}
-	contract := calls.GetABI()
+	contract := calls().GetABI()
 	known, err := contract.ErrorByID([4]byte(data))
 	switch {
 	case err != nil:

@@ -84,7 +84,7 @@ func benchShapes(b *bench) {
 		{"Minified", b.resaved(usual, "minified")},
 		{"Sorted, so the shop comes last", b.resaved(usual, "sorted")},
 		{"An unknown key in each entry", b.resaved(usual, "an added key")},
-		{"An unknown key that holds objects, so that `jsontext` reads every entry", b.resaved(usual, "unknown keys")},
+		{"An unknown key that holds objects", b.resaved(usual, "unknown keys")},
 		{"Saved by Notepad", b.resaved(usual, "Notepad")},
 		{"UTF-16", b.resaved(usual, "PowerShell")},
 	} {
