@@ -10,12 +10,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// checkString requires scanString to give exactly what jsontext does.
+// checkString requires scanString and unquote to give exactly what jsontext does.
 func checkString(t *testing.T, text []byte) {
 	var want []byte
 	n, err := valueLength(text, true)
 	if err == nil && text[0] == '"' {
-		want, _ = jsontext.AppendQuote(nil, unquote(text[:n]))
+		content, _ := jsontext.AppendUnquote(nil, text[:n])
+		if got := unquote(text[:n]); got != string(content) {
+			t.Fatalf("%q unquotes to %q, want %q", text, got, content)
+		}
+		want, _ = jsontext.AppendQuote(nil, content)
 	} else {
 		n = 0
 	}
@@ -48,6 +52,21 @@ func TestAutomatonKnowsUTF8AndEscapes(t *testing.T) {
 	for r := rune(0); r <= utf8.MaxRune; r += 37 {
 		checkPadded(t, utf8.AppendRune(nil, r)...)
 	}
+}
+
+// Two words reach every pattern of backslashes that a word can have, with and without an escape open before it.
+func TestEveryPatternOfEscapes(t *testing.T) {
+	var grow func(text string)
+	grow = func(text string) {
+		checkString(t, []byte(text+`"`))
+		checkString(t, []byte(text+`\n]"`))
+		if len(text) <= 16 {
+			for _, piece := range []string{"]", `\"`, `\\`} {
+				grow(text+piece)
+			}
+		}
+	}
+	grow(`"`)
 }
 
 func TestEveryEscapedUnit(t *testing.T) {
