@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/anchorlog/anchorlog/chain"
+	"github.com/anchorlog/anchorlog/decision/internal/every"
 	"github.com/anchorlog/anchorlog/decision/internal/member"
 	"github.com/anchorlog/anchorlog/internal/parallel"
 	"github.com/anchorlog/anchorlog/proof"
@@ -56,53 +57,23 @@ type candidates struct {
 	ids           []ID
 }
 
-// How much work goes to one core at a time.
-const (
-	batchEntries   = 256
-	batchBytes     = 1 << 20
-	batchDecisions = 64
-)
+// batchDecisions is how many go to one core at a time.
+const batchDecisions = 64
 
 func readCandidates(ctx context.Context, j *proof.Journal, read func(proof.Entry) *member.Member) (*candidates, error) {
 	x := new(candidates)
-	var err error
 	var count uint64
-	batches := func(yield func([]proof.Entry) bool) {
-		var batch []proof.Entry
-		var size int
-		for e, failed := range j.Entries(ctx, chain.Query{}) {
-			if err = failed; err != nil {
-				return
-			}
-			count++
-			batch = append(batch, e)
-			if size += len(e.Record().Body); size >= batchBytes || len(batch) == batchEntries {
-				if !yield(batch) {
-					return
-				}
-				batch, size = make([]proof.Entry, 0, batchEntries), 0
-			}
+	for m, err := range every.Read(j.Entries(ctx, chain.Query{}), func(e proof.Entry) (*member.Member, error) { return read(e), nil }) {
+		if err != nil {
+			return nil, err
 		}
-		yield(batch)
+		x.covered.Add(m)
+		count++
 	}
-	for members := range parallel.Map(batches, func(batch []proof.Entry) []*member.Member {
-		members := make([]*member.Member, len(batch))
-		for i, e := range batch {
-			members[i] = read(e)
-		}
-		return members
-	}) {
-		for _, m := range members {
-			x.covered.Add(m)
-		}
+	if count != j.Size() {
+		return nil, proof.Unverified.Errorf("bad-journal", "the journal gave %d of the %d entries that its anchors cover", count, j.Size())
 	}
-	if err == nil && count != j.Size() {
-		err = proof.Unverified.Errorf("bad-journal", "the journal gave %d of the %d entries that its anchors cover", count, j.Size())
-	}
-	if err == nil {
-		err = x.tail.Load(ctx, unverified(j), chain.Query{From: j.Size() + 1})
-	}
-	if err != nil {
+	if err := x.tail.Load(ctx, unverified(j), chain.Query{From: j.Size() + 1}); err != nil {
 		return nil, proof.Classify(err)
 	}
 	for _, id := range x.covered.IDs() {

@@ -12,6 +12,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"hash"
+	"sync"
+
+	"github.com/anchorlog/anchorlog/internal/parallel"
 )
 
 // A Hash is a SHA-256 digest. Its text is 64 hex digits, with no 0x.
@@ -44,18 +48,48 @@ type Head struct {
 }
 
 // LeafHash returns the hash of the leaf that holds data.
-func LeafHash(data []byte) Hash {
-	var small [1 + 2*len(Hash{})]byte
-	return sha256.Sum256(append(small[:1], data...))
-}
+func LeafHash(data []byte) Hash { return sha256.Sum256(new(text).leaf(data)) }
 
 // NodeHash returns the hash of the node above two others.
-func NodeHash(left, right Hash) Hash {
-	var text [1 + 2*len(Hash{})]byte
-	text[0] = 1
-	copy(text[1:], left[:])
-	copy(text[1+len(left):], right[:])
-	return sha256.Sum256(text[:])
+func NodeHash(left, right Hash) Hash { return sha256.Sum256(new(text).node(&left, &right)) }
+
+// A text is room for the bytes that are hashed.
+type text [1 + 2*len(Hash{})]byte
+
+func (t *text) leaf(data []byte) []byte {
+	t[0] = 0
+	return append(t[:1], data...)
 }
+
+func (t *text) node(left, right *Hash) []byte {
+	t[0] = 1
+	copy(t[1:], left[:])
+	copy(t[1+len(left):], right[:])
+	return t[:]
+}
+
+// A hasher is for many hashes in a row: using one digest again is an eighth faster than sha256.Sum256.
+type hasher struct {
+	text
+	digest hash.Hash
+}
+
+var hashers = sync.Pool{New: func() any { return &hasher{digest: sha256.New()} }}
+
+// hashAll sets each of the hashes to that of the text for its index.
+func hashAll(hashes []Hash, textOf func(room *text, i int) []byte) {
+	parallel.Ranges(len(hashes), parallelGrain, func(start, end int) {
+		h := hashers.Get().(*hasher)
+		defer hashers.Put(h)
+		for i := start; i < end; i++ {
+			h.digest.Reset()
+			h.digest.Write(textOf(&h.text, i))
+			h.digest.Sum(hashes[i][:0])
+		}
+	})
+}
+
+// parallelGrain is the fewest hashes that repay starting a goroutine.
+const parallelGrain = 1024
 
 func emptyHead() Head { return Head{Root: sha256.Sum256(nil)} }

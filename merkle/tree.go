@@ -5,12 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync/atomic"
-
-	"github.com/anchorlog/anchorlog/internal/parallel"
 )
-
-// parallelGrain is the fewest hashes that repay starting a goroutine.
-const parallelGrain = 1024
 
 // A Tree keeps every complete subtree in memory, 64 bytes a leaf, and answers for its own size
 // and any earlier one. The zero value is empty. Only appending needs exclusive use.
@@ -34,12 +29,7 @@ func (t *Tree) Append(leaves ...Hash) {
 
 // AppendData adds a leaf for each item of data. Many in one call are hashed on all cores.
 func (t *Tree) AppendData(data ...[]byte) {
-	leaves := t.grow(0, len(data))
-	parallel.Ranges(len(data), parallelGrain, func(start, end int) {
-		for i := start; i < end; i++ {
-			leaves[i] = LeafHash(data[i])
-		}
-	})
+	hashAll(t.grow(0, len(data)), func(room *text, i int) []byte { return room.leaf(data[i]) })
 	t.hashUp()
 }
 
@@ -64,20 +54,16 @@ func (t *Tree) hashUp() {
 			return
 		}
 		parents := t.grow(level, len(children)/2)
-		if len(parents) < parallelGrain {
-			hashPairs(parents, children)
+		if len(parents) == 1 { // as when leaves come one at a time, which must not allocate
+			parents[0] = NodeHash(children[0], children[1])
 			continue
 		}
-		parallel.Ranges(len(parents), parallelGrain, func(start, end int) {
-			hashPairs(parents[start:end], children[2*start:])
-		})
+		hashAll(parents, nodesAbove(children))
 	}
 }
 
-func hashPairs(parents, children []Hash) {
-	for i := range parents {
-		parents[i] = NodeHash(children[2*i], children[2*i+1])
-	}
+func nodesAbove(children []Hash) func(*text, int) []byte {
+	return func(room *text, i int) []byte { return room.node(&children[2*i], &children[2*i+1]) }
 }
 
 // Size returns the number of leaves.

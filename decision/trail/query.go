@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/anchorlog/anchorlog/decision/internal/every"
-	"github.com/anchorlog/anchorlog/internal/parallel"
 	"github.com/anchorlog/anchorlog/proof"
 )
 
@@ -53,62 +52,32 @@ func (e Entry) Anchor() proof.Anchor { return e.entry.Anchor() }
 func Entries(ctx context.Context, journal *proof.Journal, q Query) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		started := map[string]bool{} // events that name the position: their later steps only point back at them
-		for b := range parallel.Map(batches(ctx, journal), func(b *batch) *batch { return b.parse(q.Position) }) {
-			for _, entry := range b.entries {
-				r := entry.record
-				if q.Position != "" && r.event {
-					if r.moves = r.moves || started[(&Record{Account: r.Account, ID: r.startedBy}).key()]; r.moves {
-						started[r.key()] = true
-					}
-				}
-				if (q.Position == "" || r.moves) && q.match(&r.Record) && !yield(entry, nil) {
-					return
+		for entry, err := range every.Read(every.OfKind(ctx, journal, Kind), q.read) {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				yield(Entry{}, proof.Classify(err))
+				return
+			}
+			r := entry.record
+			if q.Position != "" && r.event {
+				if r.moves = r.moves || started[(&Record{Account: r.Account, ID: r.startedBy}).key()]; r.moves {
+					started[r.key()] = true
 				}
 			}
-			if err := cmp.Or(b.err, ctx.Err()); err != nil {
-				yield(Entry{}, proof.Classify(err))
+			if (q.Position == "" || r.moves) && q.match(&r.Record) && !yield(entry, nil) {
 				return
 			}
 		}
 	}
 }
 
-// A batch is a run of entries that one core parses, and the error that follows them.
-type batch struct {
-	entries []Entry
-	err     error
-}
-
-func batches(ctx context.Context, journal *proof.Journal) iter.Seq[*batch] {
-	const mostEntries, mostBytes = 256, 256 << 10
-	return func(yield func(*batch) bool) {
-		b, size := new(batch), 0
-		for entry, err := range every.OfKind(ctx, journal, Kind) {
-			if b.err = err; err != nil {
-				break
-			}
-			stored := entry.Record()
-			b.entries, size = append(b.entries, Entry{entry: entry, number: stored.Number}), size+len(stored.Body)
-			if len(b.entries) == mostEntries || size >= mostBytes {
-				if !yield(b) {
-					return
-				}
-				b, size = &batch{entries: make([]Entry, 0, len(b.entries))}, 0
-			}
-		}
-		yield(b)
+func (q *Query) read(entry proof.Entry) (Entry, error) {
+	stored := entry.Record()
+	r, err := parseEntry(stored)
+	if err != nil {
+		return Entry{}, err
 	}
-}
-
-func (b *batch) parse(position string) *batch {
-	for i := range b.entries {
-		r, err := parseEntry(b.entries[i].entry.Record())
-		if err != nil {
-			return &batch{b.entries[:i], err}
-		}
-		b.entries[i].record, r.moves = r, position != "" && r.namesPosition(position)
-	}
-	return b
+	r.moves = q.Position != "" && r.namesPosition(q.Position)
+	return Entry{r, entry, stored.Number}, nil
 }
 
 func (q *Query) match(r *Record) bool {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/anchorlog/anchorlog/decision/internal/body"
 	"github.com/anchorlog/anchorlog/internal/jsonfile"
 )
 
@@ -35,19 +36,10 @@ func decode(text string, read func(*jsontext.Decoder) error) error {
 
 // checkDepth refuses text that nests over jsonfile.MaxDepth.
 func checkDepth(text string) error {
-	if strings.Count(text, "{")+strings.Count(text, "[") <= jsonfile.MaxDepth {
-		return nil
+	if body.TooDeep(text) {
+		return errTooDeep
 	}
-	return decode(text, func(dec *jsontext.Decoder) error {
-		for {
-			if _, err := dec.ReadToken(); err != nil || dec.StackDepth() == 0 {
-				return err
-			}
-			if dec.StackDepth() > jsonfile.MaxDepth {
-				return errTooDeep
-			}
-		}
-	})
+	return nil
 }
 
 // A number is a JSON number as it was written.

@@ -37,7 +37,7 @@ type Object []Field
 
 // Parse reads a body, which must be one JSON object with no repeated key at any depth.
 func Parse(text string) (Object, error) {
-	if tooDeep(text) {
+	if TooDeep(text) {
 		return nil, ErrTooDeep
 	}
 	return object(text, false)
@@ -202,8 +202,9 @@ func split(text string, opening jsontext.Kind, repeats bool, yield func(Field) b
 	return nil
 }
 
-func tooDeep(text string) bool {
-	if strings.Count(text, "{")+strings.Count(text, "[") <= jsonfile.MaxDepth {
+// TooDeep reports whether text nests over jsonfile.MaxDepth.
+func TooDeep(text string) bool {
+	if len(text) <= jsonfile.MaxDepth || strings.Count(text, "{")+strings.Count(text, "[") <= jsonfile.MaxDepth {
 		return false
 	}
 	for _, depth := range outline(text) {

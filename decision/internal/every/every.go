@@ -1,4 +1,4 @@
-// Package every lists the entries of one kind for checks whose verdict rests on none being left out.
+// Package every goes through a journal's verified entries, for checks whose verdict rests on none being left out.
 package every
 
 import (
