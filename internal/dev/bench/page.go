@@ -7,9 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/systeminfo"
 	"github.com/chromedp/chromedp"
 
 	"github.com/anchorlog/anchorlog/chain"
@@ -84,6 +88,18 @@ func (p pageRun) work(name, url, clock string, steps ...chromedp.Action[chromedp
 		must(chromedp.Call(tab, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: pageScript}))
 		check(chromedp.Do(tab, chromedp.Navigate(url), chromedp.WaitVisible(chromedp.CSS("#method")), chromedp.Steps(steps...)))
 		took := must(chromedp.Run(tab, chromedp.Evaluate[float64](clock, chromedp.EvalAwaitPromise)))
-		return time.Duration(took * float64(time.Millisecond)), 0
+		return time.Duration(took * float64(time.Millisecond)), rendererMemory(tab)
 	}}
+}
+
+// rendererMemory returns the largest resident set of a tab's process, which its worker runs in too. Each tab gets a new one.
+func rendererMemory(tab context.Context) (peak int64) {
+	highWater := regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+	for _, p := range must(chromedp.CallBrowser(tab, systeminfo.GetProcessInfo, cdp.Empty{})).ProcessInfo {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.ID)) // it may have ended
+		if match := highWater.FindSubmatch(status); match != nil && p.Type == "renderer" {
+			peak = max(peak, must(strconv.ParseInt(string(match[1]), 10, 64))<<10)
+		}
+	}
+	return peak
 }
