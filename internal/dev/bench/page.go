@@ -1,13 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -83,23 +86,33 @@ func (p pageRun) plain(kind, path, link string) work {
 // work opens a new tab, takes the steps, and reads the milliseconds from a clock in page.js.
 func (p pageRun) work(name, url, clock string, steps ...chromedp.Action[chromedp.Void]) work {
 	return work{name: name, timed: func() (time.Duration, int64) {
+		before := renderers(p.chromium)
 		tab, closeTab := chromedp.NewContext(p.chromium)
 		defer closeTab()
 		must(chromedp.Call(tab, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: pageScript}))
 		check(chromedp.Do(tab, chromedp.Navigate(url), chromedp.WaitVisible(chromedp.CSS("#method")), chromedp.Steps(steps...)))
 		took := must(chromedp.Run(tab, chromedp.Evaluate[float64](clock, chromedp.EvalAwaitPromise)))
-		return time.Duration(took * float64(time.Millisecond)), rendererMemory(tab)
+		return time.Duration(took * float64(time.Millisecond)), tabMemory(before, renderers(tab))
 	}}
 }
 
-// rendererMemory returns the largest resident set of a tab's process, which its worker runs in too. Each tab gets a new one.
-func rendererMemory(tab context.Context) (peak int64) {
-	highWater := regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-	for _, p := range must(chromedp.CallBrowser(tab, systeminfo.GetProcessInfo, cdp.Empty{})).ProcessInfo {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.ID)) // it may have ended
-		if match := highWater.FindSubmatch(status); match != nil && p.Type == "renderer" {
-			peak = max(peak, must(strconv.ParseInt(string(match[1]), 10, 64))<<10)
+// renderers returns the processor time that each renderer process has used so far.
+func renderers(chromium context.Context) map[int64]float64 {
+	seconds := map[int64]float64{}
+	for _, p := range must(chromedp.CallBrowser(chromium, systeminfo.GetProcessInfo, cdp.Empty{})).ProcessInfo {
+		if p.Type == "renderer" {
+			seconds[p.ID] = p.CPUTime
 		}
 	}
-	return peak
+	return seconds
+}
+
+// tabMemory returns the largest resident set of the tab's process, which its worker runs in too. Each tab
+// gets a new one, and the protocol does not say which: it is the renderer that did the work.
+func tabMemory(before, after map[int64]float64) int64 {
+	busiest := slices.MaxFunc(slices.Collect(maps.Keys(after)), func(a, b int64) int {
+		return cmp.Compare(after[a]-before[a], after[b]-before[b])
+	})
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", busiest)))
+	return must(strconv.ParseInt(string(regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)[1]), 10, 64)) << 10
 }
