@@ -120,6 +120,10 @@ func (s *scan) join(c *chunk, text []byte, last bool, readErr error) (reparsed b
 		s.err = readErr
 	}
 	if reparsed = len(s.carry) > 0; reparsed || s.closed {
+		if !s.closed && len(s.carry) > MaxEntrySize {
+			// Room for all that can come, or refusing a huge value would leave a trail of outgrown copies.
+			s.carry = slices.Grow(s.carry, max(0, maxValueSize+2*MaxEntrySize-len(s.carry)))
+		}
 		s.carry = append(s.carry, text...)
 		text = s.carry
 	}
