@@ -62,7 +62,7 @@ func TestEveryPatternOfEscapes(t *testing.T) {
 		checkString(t, []byte(text+`\n]"`))
 		if len(text) <= 16 {
 			for _, piece := range []string{"]", `\"`, `\\`} {
-				grow(text+piece)
+				grow(text + piece)
 			}
 		}
 	}
