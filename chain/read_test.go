@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -264,6 +265,7 @@ func (e *endless) Read(p []byte) (int, error) {
 }
 
 func TestValueWithoutEndIsRefused(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4)) // each core may read 32 MiB ahead
 	for _, start := range []string{`{"note":"`, `{"entries":[{"body":"`} {
 		rest := &endless{text: strings.Repeat("a", 1<<16)}
 		if _, err := chain.Read(t.Context(), io.MultiReader(strings.NewReader(start), rest)); causeOf(err) != "too-large" || rest.read > 256<<20 {
