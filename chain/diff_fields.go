@@ -13,11 +13,13 @@ import (
 	"github.com/anchorlog/anchorlog/merkle"
 )
 
-// Each level of a body is parsed again, and each member held, so a value is taken apart only within these bounds.
-// Past them it is reported whole.
+// Each level of a body is parsed again, and each member held with its whole path, so a value is taken apart only
+// within these bounds. Past them it is reported whole.
 const (
 	maxDiffDepth   = 6
 	maxDiffMembers = 10_000
+	maxDiffChanges = 10_000
+	maxDiffPath    = 1024
 )
 
 // fields lists what differs between two versions of an entry. It is empty if only quoted hashes were redone.
@@ -53,7 +55,7 @@ func diffJSON(v any) string {
 // inside lists the members in which two different values differ. It reports false if the difference is not one of
 // members: they are not both objects or both arrays, or only their spacing or order differs.
 func (d *differ) inside(path jsontext.Pointer, depth int, a, b jsontext.Value) (changes []FieldChange, ok bool) {
-	if depth > maxDiffDepth || a.Kind() != b.Kind() {
+	if depth > maxDiffDepth || len(path) > maxDiffPath || a.Kind() != b.Kind() {
 		return nil, false
 	}
 	olds, news := diffMembers(a), diffMembers(b)
@@ -79,6 +81,9 @@ func (d *differ) inside(path jsontext.Pointer, depth int, a, b jsontext.Value) (
 			changes = append(changes, deeper...)
 		} else if !d.quoteOneEntry(before, after) {
 			changes = append(changes, FieldChange{string(path.AppendToken(name)), string(before), string(after)})
+		}
+		if len(changes) > maxDiffChanges {
+			return nil, false
 		}
 	}
 	return changes, ok

@@ -159,6 +159,22 @@ func TestDiffShowsAValueWholePastItsLimits(t *testing.T) {
 	}
 }
 
+// Each field repeats the keys above it, so without these limits a small body would fill memory.
+func TestDiffFieldsStayInProportion(t *testing.T) {
+	list := func(members int) string { return "[X" + strings.Repeat(",X", members-1) + "]" }
+	under := func(keyLength int) string { return `{"` + strings.Repeat("k", keyLength) + `":` + list(3) + "}" }
+	for body, want := range map[string]int{
+		under(1024 - len("/body/")): 3, under(1025 - len("/body/")): 1,
+		"[" + list(5000) + "," + list(5000) + "]": 10_000, "[" + list(5000) + "," + list(5001) + "]": 1,
+	} {
+		before, after := lettered("a"), lettered("a")
+		before[0].Body, after[0].Body = strings.ReplaceAll(body, "X", "1"), strings.ReplaceAll(body, "X", "2")
+		if got := len(changesOf(t, copyOf(redoHashes(before)), copyOf(redoHashes(after)))[0].Fields); got != want {
+			t.Errorf("%.20s, of %d bytes: %d fields, want %d", body, len(body), got, want)
+		}
+	}
+}
+
 func TestDiffSeesAChangedHash(t *testing.T) {
 	honest := redoHashes(lettered("abc"))
 	for i := range honest {
