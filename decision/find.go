@@ -46,13 +46,17 @@ func FindTx(ctx context.Context, j *proof.Journal, hash string) (paid []ID, entr
 	if err != nil {
 		return nil, 0, err
 	}
+	decisions := map[string][]ID{} // by invoice, since each look-up reads all of its payments again
 	for _, m := range payments {
 		if m.Invoice == nil || slices.Contains(paid, ID{m.Link, *m.Invoice}) {
 			continue
 		}
-		ids, err := Find(ctx, j, *m.Invoice)
-		if err != nil && !hasCode(err, "no-such-decision") {
-			return nil, 0, err
+		ids, found := decisions[*m.Invoice]
+		if !found {
+			if ids, err = Find(ctx, j, *m.Invoice); err != nil && !hasCode(err, "no-such-decision") {
+				return nil, 0, err
+			}
+			decisions[*m.Invoice] = ids
 		}
 		if id := (ID{m.Link, *m.Invoice}); slices.Contains(ids, id) {
 			// The decision may be anchored already, but its proof would not show this transaction.

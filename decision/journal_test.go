@@ -117,6 +117,16 @@ func TestFindTx(t *testing.T) {
 	}
 }
 
+func TestFindTxReadsAnInvoiceOnce(t *testing.T) {
+	s, _ := write(strings.Repeat("complete ", 50))
+	source := &counted{Journal: s}
+	j, err := s.Verifier().Open(t.Context(), source)
+	must(t, err)
+	if _, entry, err := decision.FindTx(t.Context(), j, paidTx); err != nil || entry != 50 || source.records > 100 {
+		t.Errorf("found entry %d by reading %d records: %v", entry, source.records, err)
+	}
+}
+
 func TestTheDownloadsOwnDecisionsAreIgnored(t *testing.T) {
 	forged, p := honestProof(t)
 	s, _ := write("policy run check")
