@@ -222,6 +222,16 @@ func TestTheIndexNoticesASessionThatLookUpsMiss(t *testing.T) {
 	}
 }
 
+// A report repeats the message for each decision that shares the entry.
+func TestAFaultQuotesLittleOfARepeatedKey(t *testing.T) {
+	key := `"` + strings.Repeat("k", 10_000) + `":0,`
+	s, _ := write(`session/"model"/` + key + key + `"model" agent`)
+	_, err := index(t, open(t, s)).Get(t.Context(), ours)
+	if expect(t, err, "malformed body-repeats-key"); len(err.Error()) > 300 {
+		t.Errorf("the message has %d bytes", len(err.Error()))
+	}
+}
+
 func TestTheIndexKnowsOnlyItsDecisions(t *testing.T) {
 	s, _ := write(honest + " agent/PAY_NOW/HOLD")
 	x := index(t, open(t, s))

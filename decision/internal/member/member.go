@@ -145,7 +145,7 @@ func Body(r chain.Record) (body.Object, error) {
 	case err == nil:
 		return fields, nil
 	case errors.Is(err, jsontext.ErrDuplicateName):
-		fault = proof.Malformed.Errorf("body-repeats-key", "the body of entry %d has a repeated key, so it can be read in two ways: %w", r.Number, err)
+		fault = proof.Malformed.Errorf("body-repeats-key", "the body of entry %d has a repeated key, so it can be read in two ways: %.200w", r.Number, err)
 	case errors.Is(err, body.ErrTooDeep):
 		fault = proof.Malformed.Errorf("body-too-deep", "the body of entry %d cannot be read: %w", r.Number, err)
 	default:
