@@ -232,6 +232,21 @@ func TestAFaultQuotesLittleOfARepeatedKey(t *testing.T) {
 	}
 }
 
+// A report repeats the invoice for each decision, and anyone can add such an entry after the last anchor.
+func TestOneEntryStandsForFewDecisions(t *testing.T) {
+	var sessions strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&sessions, `"session":"%d",`, i)
+	}
+	s, _ := write(honest + ` agent/"choice"/` + sessions.String() + `"choice"`)
+	x := index(t, open(t, s))
+	if n := len(x.Results()); n > 10 {
+		t.Errorf("%d decisions", n)
+	}
+	_, err := x.Get(t.Context(), ours) // the last session that the entry names
+	expect(t, err, "malformed body-repeats-key")
+}
+
 func TestTheIndexKnowsOnlyItsDecisions(t *testing.T) {
 	s, _ := write(honest + " agent/PAY_NOW/HOLD")
 	x := index(t, open(t, s))

@@ -21,11 +21,14 @@ type Index struct {
 	runs   map[int64]*Member   // the first RUN with each number
 	known  map[ID]bool
 	ids    []ID
+
+	invoices map[string]int // numbered from 1, so that a long one is not hashed again for each link
 }
 
 type group struct {
-	role          role
-	invoice, link string
+	role    role
+	invoice int
+	link    string
 }
 
 type role uint8
@@ -42,6 +45,7 @@ const (
 func (x *Index) Add(m *Member) {
 	if x.groups == nil {
 		x.groups, x.faulty, x.runs, x.known = map[group][]*Member{}, map[group]*Member{}, map[int64]*Member{}, map[ID]bool{}
+		x.invoices = map[string]int{}
 	}
 	var g group
 	switch m.Kind {
@@ -67,7 +71,10 @@ func (x *Index) Add(m *Member) {
 		if m.Invoice == nil {
 			return
 		}
-		g.invoice = *m.Invoice
+		if g.invoice = x.invoices[*m.Invoice]; g.invoice == 0 {
+			g.invoice = len(x.invoices) + 1
+			x.invoices[*m.Invoice] = g.invoice
+		}
 	}
 	for _, id := range m.Decisions() {
 		if !x.known[id] {
@@ -91,9 +98,10 @@ func (x *Index) Has(id ID) bool { return x.known[id] }
 // Members returns a decision's entries in journal order. A second AGENT, SESSION or MANIFEST is among
 // them, so that [Check] refuses it.
 func (x *Index) Members(id ID) []*Member {
-	members := append(make([]*Member, 0, 12), x.groups[group{own, id.Invoice, id.Session}]...)
+	invoice := x.invoices[id.Invoice]
+	members := append(make([]*Member, 0, 12), x.groups[group{own, invoice, id.Session}]...)
 	agent, manifest := First(members, KindAgent), First(members, KindManifest)
-	g := group{sessions, "", id.Session}
+	g := group{sessions, 0, id.Session}
 	members = x.appendEnough(members, g, x.groups[g], 2)
 	if agent != nil {
 		enough := math.MaxInt
@@ -102,15 +110,15 @@ func (x *Index) Members(id ID) []*Member {
 		} else if x.VerdictsOnly {
 			enough = 0
 		}
-		g = group{answers, id.Invoice, agent.mark}
+		g = group{answers, invoice, agent.mark}
 		members = x.appendEnough(members, g, x.before(agent, g), enough)
-		members = append(members, last(x.before(agent, group{checks, id.Invoice, agent.mark}))...)
+		members = append(members, last(x.before(agent, group{checks, invoice, agent.mark}))...)
 	}
 	if check := First(members, KindDecision); check != nil && check.Run != nil {
 		// A number that is first used after the MANIFEST is not the run that made this check.
 		if run := x.runs[*check.Run]; run != nil && (manifest == nil || run.Number < manifest.Number) {
 			members = append(members, run)
-			members = append(members, last(x.before(run, group{policies, "", run.Link}))...)
+			members = append(members, last(x.before(run, group{policies, 0, run.Link}))...)
 		}
 	}
 	Sort(members)

@@ -122,6 +122,10 @@ func (m *Member) Links() []string {
 	return []string{m.Link}
 }
 
+// maxDecisions bounds how often one entry's invoice is repeated. The entry is still a member of each
+// decision that it names.
+const maxDecisions = 8
+
 // Decisions returns the decision that an AGENT or a MANIFEST stands for. Other entries stand for
 // none, and only one that cannot be read stands for several.
 func (m *Member) Decisions() []ID {
@@ -130,7 +134,7 @@ func (m *Member) Decisions() []ID {
 	}
 	var ids []ID
 	for _, session := range m.Links() {
-		if session != "" {
+		if session != "" && len(ids) < maxDecisions {
 			ids = append(ids, ID{session, *m.Invoice})
 		}
 	}
