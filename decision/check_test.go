@@ -94,6 +94,7 @@ var cases = []struct{ name, script, lone, whole string }{
 	{"a summary with another choice", edit("manifest", "manifest/PAY_NOW/HOLD"), "mismatch wrong-summary", "mismatch wrong-summary"},
 	{"a summary with another reason", edit("manifest", "manifest/647565/6475"), "mismatch wrong-summary", "mismatch wrong-summary"},
 	{"a summary with another supplier", edit("manifest", "manifest/41c3b1/42c3b1"), "mismatch wrong-summary", "mismatch wrong-summary"},
+	{"a summary with the start of a long supplier", edit("check", "check/Co/Co"+strings.Repeat("o", 200)), "mismatch wrong-summary", "mismatch wrong-summary"},
 	{"a summary with another amount", edit("manifest", "manifest/125.50/12.55"), "mismatch wrong-summary", "mismatch wrong-summary"},
 	{"a summary with a later state", edit("manifest", "manifest/COMPLETE/RECORDED"), "mismatch wrong-summary", "mismatch wrong-summary"},
 	{"a summary with no transaction", edit("manifest", "manifest/"+paidTx+"/"), "mismatch wrong-summary", "mismatch wrong-summary"},

@@ -66,7 +66,7 @@ func printDecisions(out *output, results []decision.Result) {
 		return
 	}
 
-	// A rare long value pushes its own row out of line, not every row.
+	// A rare long value pushes its own row out of line, not every row. A huge one, which many rows can share, is cut.
 	const widest = 40
 	cells := func(r decision.Result) []string {
 		return []string{r.Invoice, r.Session, r.Choice, r.Amount.String(), r.Payment, r.Supplier}
@@ -83,7 +83,7 @@ func printDecisions(out *output, results []decision.Result) {
 	aligned := func(cells []string) string {
 		var line strings.Builder
 		for i, cell := range cells {
-			fmt.Fprintf(&line, "%-*s  ", max(widths[i], len(headings[i])), cell)
+			fmt.Fprintf(&line, "%-*.2000s  ", max(widths[i], len(headings[i])), cell)
 		}
 		return strings.TrimRight(line.String(), " ")
 	}

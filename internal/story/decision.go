@@ -153,7 +153,7 @@ func payments(d *decision.Decision) Section {
 	for _, p := range d.Payments() {
 		s.say("State", join(", ", cmp.Or(states[p.Status], "“"+p.Status+"”"), usdc(p.Amount), Claimed(p.Entry.Record().At)))
 		if p.Amount != before.Amount && r.Amount != "" && p.Amount != "" && p.Amount != r.Amount && !p.Amount.Equal(r.Amount) {
-			s.say("Note", fmt.Sprintf("The payment is for %v, but the rules checked %v.", p.Amount, r.Amount))
+			s.say("Note", fmt.Sprintf("The payment is for %.200v, but the rules checked %.200v.", p.Amount, r.Amount))
 		}
 		if p.Supplier != before.Supplier && p.Supplier != r.Supplier {
 			s.say("Supplier", p.Supplier)

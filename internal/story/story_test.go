@@ -114,3 +114,14 @@ func TestNotes(t *testing.T) {
 		}
 	}
 }
+
+func TestAHugeAmountIsNotRepeatedForEachPayment(t *testing.T) {
+	drafts := []chain.Draft{{Kind: "DECISION", Body: object{"fingerprint": "f", "amount": strings.Repeat("9", 100_000)}}}
+	for i := range 100 {
+		drafts = append(drafts, payment("SUBMITTED", fmt.Sprint(i)))
+	}
+	told := text(tell(t, object{"fingerprint": "f"}, 0, drafts...))
+	if notes := strings.Count(told, "but the rules checked 999"); notes != 100 || len(told) > 200_000 {
+		t.Errorf("%d notes in %d bytes", notes, len(told))
+	}
+}

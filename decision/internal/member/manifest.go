@@ -135,7 +135,11 @@ func (m *Member) omits(other *Member) error {
 
 // checkSummary compares each key of the summary that the MANIFEST has; early ones have none.
 func (m *Member) checkSummary(before []*Member) error {
-	summary := Summarize(before).written()
+	summary := Summarize(before)
+	// Many decisions can share one rule check, so its supplier is spelled only as far as can matter.
+	const quoted = 80
+	summary.Supplier = summary.Supplier[:min(len(summary.Supplier), len(m.summary.Supplier)+quoted)]
+	summary = summary.written()
 	stated := m.summary.fields()
 	for i, want := range summary.fields() {
 		if m.stated&(1<<i) != 0 && *stated[i] != *want {
