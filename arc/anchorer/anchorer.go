@@ -131,7 +131,11 @@ func (a *Anchorer) read(ctx context.Context, fresh func(proof.Tip) bool) (s stat
 
 // caughtUp returns the state at a block no older than the newest of the node that sends.
 func (a *Anchorer) caughtUp(ctx context.Context) (state, error) {
-	node, err := (*rpc.Client)(a.reader).First(ctx)
+	sends := a.reader
+	if wallet, ok := a.sender.(*Wallet); ok {
+		sends = wallet.reader // whose nonce may count an anchor that our own nodes have not seen
+	}
+	node, err := (*rpc.Client)(sends).First(ctx)
 	if err != nil {
 		return state{}, err
 	}

@@ -32,6 +32,20 @@ func TestAWalletOnAnotherChainSendsNothing(t *testing.T) {
 	live.wantCode(anchorer.SetAgent(t.Context(), staging.reader(), owner, staging.shop, chain.Address{}), "wrong-chain")
 }
 
+// The wallet's node has the nonce after the last anchor, and the reader's does not have that anchor.
+func TestAReaderBehindTheWalletCannotHideTheLastAnchor(t *testing.T) {
+	for _, config := range []arctest.Config{{}, {ChainID: 10}} {
+		r := newRig(t, config)
+		before, _ := r.chain.Head()
+		must(r.with(r.wallet(), note(r.store, "a")).Anchor(t.Context()))
+		wallet := anchorer.NewWallet(r.chain.Reader(), anchorer.Key(r.chain.Agent.Key))
+		r.proxy.Set(faultnode.Behind(before))
+		_, err := r.with(wallet, note(storetest.New(t), "X", "Y")).Anchor(t.Context())
+		r.wantSizes("[1]")
+		r.wantCode(err, "node-behind")
+	}
+}
+
 // idle is a sender that does nothing, like a smart account whose inner call fails.
 type idle struct{ err error }
 
