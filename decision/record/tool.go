@@ -67,7 +67,7 @@ func (s *Session) Call(name string, args any) (done func(answer any, err error),
 	s.calls = append(s.calls, started)
 
 	return func(answer any, err error) {
-		saw := clean.text("saw", outcome(answer, err))
+		saw := outcome(clean, answer, err)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.calls[place].OK, s.calls[place].Saw = err == nil, s.fit(saw)
@@ -75,17 +75,19 @@ func (s *Session) Call(name string, args any) (done func(answer any, err error),
 }
 
 // outcome is what the agent saw of a call. A failed tool's text, such as a command's output, goes with its error.
-func outcome(answer any, err error) string {
+// The two are cleaned apart: joined, neither would be read as JSON.
+func outcome(clean redactor, answer any, err error) string {
 	if err == nil {
-		return asText(answer)
+		return clean.text("saw", asText(answer))
 	}
+	saw := clean.text("saw", err.Error())
 	switch answer.(type) {
 	case string, []byte:
 		if text := asText(answer); text != "" {
-			return err.Error() + "\n" + text
+			saw += "\n" + clean.text("saw", text)
 		}
 	}
-	return err.Error()
+	return saw
 }
 
 // fit gives a text up to half of the room that is left, so that no answer can crowd out all later ones.

@@ -49,6 +49,27 @@ func TestBuiltInRedaction(t *testing.T) {
 	equal(t, "header", called(t, s, record.Options{}, header, nil, nil).Args, `{"Authorization":["[redacted]"]}`)
 }
 
+func TestAFailedToolsOutputIsRedactedAsItsAnswerWouldBe(t *testing.T) {
+	s := storetest.New(t)
+	options := record.Options{Redact: func(field, text string) string {
+		if field == "email" {
+			return "[email]"
+		}
+		return text
+	}}
+	for _, output := range []string{
+		`{"credentials":{"user":"erp","pin":"hunter2"}}`, `[{"name":"DB_PASSWORD","value":"hunter2"}]`,
+		`["cast","--private-key","hunter2"]`, `{"email":"hunter2@example.com"}`,
+	} {
+		answered := called(t, s, options, nil, output, nil).Saw
+		if strings.Contains(answered, "hunter2") {
+			t.Errorf("answer: %s", answered)
+		}
+		equal(t, "output", called(t, s, options, nil, output, errors.New("exit 1")).Saw, "exit 1\n"+answered)
+		equal(t, "error", called(t, s, options, nil, "bye", errors.New(output)).Saw, answered+"\nbye")
+	}
+}
+
 func TestEvidenceIsNotTakenForASecret(t *testing.T) {
 	s := storetest.New(t)
 	for _, text := range []string{
