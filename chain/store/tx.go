@@ -35,7 +35,8 @@ func (x *Tx) Append(ctx context.Context, drafts ...chain.Draft) ([]chain.Record,
 }
 
 // Write is like [Store.Write], but leaves the commit to the transaction's owner. After an error from build,
-// or about a draft, the transaction can go on. If the database refuses a row, Write rolls all of it back.
+// or about a draft, the transaction can go on. If the database refuses a row, or ctx ends during a statement,
+// Write rolls all of it back.
 func (x *Tx) Write(ctx context.Context, key string, build func(chain.Batch) error) ([]chain.Record, error) {
 	if err := x.store.checkWrite(ctx, key); err != nil {
 		return nil, err
@@ -46,6 +47,10 @@ func (x *Tx) Write(ctx context.Context, key string, build func(chain.Batch) erro
 	t := &transaction{ctx: ctx, tx: x.tx, journal: x.store.journal}
 	defer t.closeStatements()
 	if err := t.lock(nil); err != nil {
+		// SQLite rolls back when it interrupts a write, unknown to tx, and would commit each later statement by itself.
+		if t.failed != nil && ctx.Err() != nil {
+			_ = x.tx.Rollback() // it fails if the database has rolled back already
+		}
 		return nil, appendError(ctx, err)
 	}
 	if err := t.checkDurable(); err != nil {
