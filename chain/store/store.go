@@ -13,6 +13,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/merkle"
@@ -171,6 +172,9 @@ func addAll(drafts []chain.Draft) func(chain.Batch) error {
 // failure says what could not be done. Once the context has ended, it is the cause: drivers report a statement
 // that it cut short in many ways, such as a bad connection or a closed statement.
 func failure(ctx context.Context, what string, err error) error {
+	if deadline, ok := ctx.Deadline(); ok && !time.Now().Before(deadline) {
+		err = context.DeadlineExceeded // a dial's socket can notice it before the context does
+	}
 	return fmt.Errorf("%s: %w", what, cmp.Or(ctx.Err(), err))
 }
 

@@ -4,8 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"os"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/chain/store"
@@ -33,6 +38,21 @@ func TestWriterHearsOfItsOwnDeadline(t *testing.T) {
 			}
 		}
 	})
+}
+
+// overdue is a context in the moment between its deadline and the firing of its timer.
+type overdue struct{ context.Context }
+
+func (overdue) Deadline() (time.Time, bool) { return time.Now(), true }
+
+// A dial gives its socket the context's deadline, and the socket may be the first to notice.
+func TestDeadlineWhileConnecting(t *testing.T) {
+	config := must(pgx.ParseConfig("postgres://127.0.0.1/erp"))
+	config.DialFunc = func(context.Context, string, string) (net.Conn, error) { return nil, os.ErrDeadlineExceeded }
+	db := stdlib.OpenDB(*config)
+	defer db.Close()
+	_, err := store.Open(overdue{t.Context()}, db, store.Postgres, "")
+	wantError(t, err, context.DeadlineExceeded)
 }
 
 // Wherever a deadline falls, the call names it, and the next caller is not harmed.
