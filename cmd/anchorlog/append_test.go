@@ -101,6 +101,19 @@ func TestAppendAndExportOnPostgres(t *testing.T) {
 	}
 }
 
+// The driver would take the rest of the password for the host or the database, which its errors quote.
+func TestPostgresPasswordMustBeEscaped(t *testing.T) {
+	for password, valid := range map[string]bool{"a/b": false, "a?b": false, "a#b": false, "a@b": false, "a%40b": true} {
+		db, err := openPostgres("postgres://erp:" + password + "@127.0.0.1/erp")
+		if err == nil {
+			db.Close()
+		}
+		if (err == nil) != valid {
+			t.Errorf("%s: %v", password, err)
+		}
+	}
+}
+
 // Whatever comes in, exactly the answered lines are stored, and a refusal blames the input.
 func FuzzAppendLines(f *testing.F) {
 	f.Add(goodLine + "\r\n" + `{"kind":"SESSION","body":{"id":"\ud83d\ude80"},"run":-1,"invoice":"","at":"2026-11-02T08:00:00.5-03:30"}`)

@@ -75,8 +75,8 @@ var connectionString = regexp.MustCompile(`(?i)://|^(postgres|postgresql|file|sq
 
 func openPostgres(source string) (*sql.DB, error) {
 	config, err := pgx.ParseConfig(source)
-	// An unescaped / ? or # in a password would put the rest of it where errors quote it.
-	if err != nil || regexp.MustCompile(`://[^/?#]*[/?#].*@`).MatchString(source) {
+	// An unescaped / ? # or @ in a password would put the rest of it where errors quote it.
+	if err != nil || regexp.MustCompile(`://[^/?#@]*[/?#@].*@`).MatchString(source) {
 		return nil, usageError("--db is not a valid PostgreSQL URL; escape special characters in it as %%XX, " +
 			"or give the password in PGPASSWORD")
 	}
