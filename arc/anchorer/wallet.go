@@ -95,11 +95,12 @@ func (w *Wallet) send(ctx context.Context, c call) (rpc.Hash, error) {
 	}
 
 	for start, tries := time.Now(), 1; ; tries++ {
-		tx, err := s.attempt(ctx, time.Since(start) > s.patience)
+		waited := time.Since(start) // before the attempt, so that a slow one is followed by one that may replace
+		tx, err := s.attempt(ctx, waited > s.patience)
 		if !errors.Is(err, errNonceTaken) {
 			return tx, err
 		}
-		if tries > rounds && time.Since(start) > rounds*s.patience {
+		if tries > rounds && waited > rounds*s.patience {
 			return rpc.Hash{}, proof.Unverified.Errorf("wallet-busy", "other transactions of %s keep waiting in the pool, and may be another sender's, so they were not replaced", w.Address())
 		}
 		if err := s.pause(ctx); err != nil {

@@ -162,6 +162,14 @@ func TestAKilledRunsTransaction(t *testing.T) {
 		must(r.anchorer().Anchor(t.Context()))
 		r.wantSizes("[2]")
 	})
+	t.Run("is replaced though one answer outlasts the whole wait", func(t *testing.T) {
+		r := newRig(t, arctest.Config{})
+		r.leaveStuck()
+		wallet := r.wallet()
+		r.proxy.Set(fault.On("eth_getTransactionCount", fault.Every(14, fault.First(1, fault.Delay(6*wallet.ReplaceAfter)))))
+		must(r.with(wallet, r.store).Anchor(t.Context()))
+		r.wantSizes("[2]")
+	})
 	t.Run("is waited for if it is hidden", func(t *testing.T) {
 		r := newRig(t, arctest.Config{})
 		r.leaveStuck()
