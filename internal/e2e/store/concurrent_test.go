@@ -205,15 +205,15 @@ func TestInterruptedTransactionCannotGoOn(t *testing.T) {
 	db := storetest.SQLite(t).Connect(t)
 	s := must(store.Open(t.Context(), db, store.SQLite, ""))
 	tx := must(db.Begin())
-	must(tx.Exec(`CREATE TRIGGER endless AFTER UPDATE ON anchorlog_journals BEGIN
-		SELECT count(*) FROM (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT n FROM r); END`))
+	must(tx.Exec(`CREATE TRIGGER slow AFTER UPDATE ON anchorlog_journals BEGIN
+		SELECT count(*) FROM (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 1e8) SELECT n FROM r); END`))
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	_, err := s.In(tx).Append(ctx, note(1))
 	wantError(t, err, context.DeadlineExceeded)
 
 	// Each of these may be refused.
-	_, _ = tx.Exec("DROP TRIGGER endless")
+	_, _ = tx.Exec("DROP TRIGGER slow")
 	_, _ = s.In(tx).Append(t.Context(), note(2))
 	_ = tx.Rollback()
 	equal(t, "entries after the rollback", len(intact(t, s)), 0)
