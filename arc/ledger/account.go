@@ -78,17 +78,28 @@ func (a *Account) Submit(ctx context.Context, s checkpoint.Submission) (sequence
 
 // Pause stops commitments and gates. It is for the owner or any one guardian.
 func (a *Account) Pause(ctx context.Context) error {
-	return a.do(ctx, calls().PackPause(number(a.config.Workflow)))
+	return a.setPaused(ctx, calls().PackPause(number(a.config.Workflow)), true)
 }
 
 // Unpause ends a pause. It is for the owner.
 func (a *Account) Unpause(ctx context.Context) error {
-	return a.do(ctx, calls().PackUnpause(number(a.config.Workflow)))
+	return a.setPaused(ctx, calls().PackUnpause(number(a.config.Workflow)), false)
+}
+
+// setPaused reads the workflow if the call left no event, since one that changes nothing leaves none either.
+func (a *Account) setPaused(ctx context.Context, input []byte, paused bool) error {
+	err := a.do(ctx, input, "StatusSet", addressTopic(a.Address()))
+	if errors.Is(err, errNoEffect) {
+		if status, readErr := a.Status(ctx); readErr != nil || status.Paused == paused {
+			return readErr
+		}
+	}
+	return err
 }
 
 // SetExecutors replaces the executors. It is for the owner.
 func (a *Account) SetExecutors(ctx context.Context, executors ...chain.Address) error {
-	return a.do(ctx, calls().PackSetExecutors(number(a.config.Workflow), addresses(executors)))
+	return a.do(ctx, calls().PackSetExecutors(number(a.config.Workflow), addresses(executors)), "ExecutorsSet")
 }
 
 // SetGuardians replaces the policy and the guardians, and cancels every open proposal. It is for the owner.
@@ -97,17 +108,17 @@ func (a *Account) SetGuardians(ctx context.Context, policy Policy, guardians ...
 	if err != nil {
 		return err
 	}
-	return a.do(ctx, calls().PackSetGuardians(number(a.config.Workflow), addresses(guardians), encoded))
+	return a.do(ctx, calls().PackSetGuardians(number(a.config.Workflow), addresses(guardians), encoded), "GuardiansSet")
 }
 
 // TransferOwnership offers the workflow to an address. The zero address withdraws the offer. It is for the owner.
 func (a *Account) TransferOwnership(ctx context.Context, to chain.Address) error {
-	return a.do(ctx, calls().PackTransferOwnership(number(a.config.Workflow), common.Address(to)))
+	return a.do(ctx, calls().PackTransferOwnership(number(a.config.Workflow), common.Address(to)), "OwnershipOffered", addressTopic(to))
 }
 
 // AcceptOwnership takes up an offer, and cancels every open proposal.
 func (a *Account) AcceptOwnership(ctx context.Context) error {
-	return a.do(ctx, calls().PackAcceptOwnership(number(a.config.Workflow)))
+	return a.do(ctx, calls().PackAcceptOwnership(number(a.config.Workflow)), "OwnershipAccepted")
 }
 
 func addresses(list []chain.Address) []common.Address {
@@ -120,9 +131,22 @@ func addresses(list []chain.Address) []common.Address {
 
 func addressTopic(a chain.Address) rpc.Hash { return rpc.Hash(abi.Encode(abi.Address(a))) }
 
-func (a *Account) do(ctx context.Context, input []byte) error {
-	_, err := a.send(ctx, input)
-	return err
+var errNoEffect = errors.New("the call in it took no effect")
+
+// do sends a call, and requires its event, whose topics start with the workflow and more.
+// A smart account's transaction succeeds even if the call in it reverts.
+func (a *Account) do(ctx context.Context, input []byte, event string, more ...rpc.Hash) error {
+	receipt, err := a.send(ctx, input)
+	if err != nil {
+		return err
+	}
+	topics := append([]rpc.Hash{eventTopic(event), topic(a.config.Workflow)}, more...)
+	for _, log := range receipt.Logs {
+		if log.Address == a.config.Contract && len(log.Topics) >= len(topics) && slices.Equal(log.Topics[:len(topics)], topics) {
+			return nil
+		}
+	}
+	return fmt.Errorf("transaction %s succeeded, but %w", receipt.Tx, errNoEffect)
 }
 
 // createInWorkflow is create, for an event whose topics are the workflow, the new number and the sender.

@@ -122,16 +122,16 @@ func (a *Account) Propose(ctx context.Context, r Recovery) (id uint64, err error
 
 // Approve approves a proposal. It is for the owner or a guardian.
 func (a *Account) Approve(ctx context.Context, id uint64) error {
-	return a.do(ctx, calls().PackApproveRecovery(number(a.config.Workflow), number(id)))
+	return a.do(ctx, calls().PackApproveRecovery(number(a.config.Workflow), number(id)), "RecoveryApproved", topic(id), addressTopic(a.Address()))
 }
 
 // Cancel ends a proposal. It is for the owner at any stage, and for its proposer while it is [Gathering].
 func (a *Account) Cancel(ctx context.Context, id uint64) error {
-	return a.do(ctx, calls().PackCancelRecovery(number(a.config.Workflow), number(id)))
+	return a.do(ctx, calls().PackCancelRecovery(number(a.config.Workflow), number(id)), "RecoveryCancelled", topic(id))
 }
 
 // Execute carries out a proposal that is [Ready], ends any pause, and cancels the other proposals.
 // It erases nothing. It is for the owner or a guardian.
 func (a *Account) Execute(ctx context.Context, id uint64) error {
-	return a.do(ctx, calls().PackExecuteRecovery(number(a.config.Workflow), number(id)))
+	return a.do(ctx, calls().PackExecuteRecovery(number(a.config.Workflow), number(id)), "RecoveryExecuted", topic(id))
 }

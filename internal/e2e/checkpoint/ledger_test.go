@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/anchorlog/anchorlog/arc"
 	"github.com/anchorlog/anchorlog/arc/arctest"
 	"github.com/anchorlog/anchorlog/arc/ledger"
 	"github.com/anchorlog/anchorlog/chain"
@@ -130,4 +131,48 @@ func TestAWrongAddressIsNeverASuccess(t *testing.T) {
 		expect(t, wrong.As(w.newWallet()).Pause(t.Context()), want)
 	}
 	expect(t, w.verify(ledger.Open(w.evm.Reader(), ledger.Config{Contract: w.owner.Config().Contract, Workflow: 2})), "unverified no-such-workflow")
+}
+
+// bundled is a smart account whose calls revert inside a transaction that succeeds.
+type bundled struct{ arc.Sender }
+
+func (b bundled) Send(ctx context.Context, _ *chain.Address, _ []byte) ([32]byte, error) {
+	return b.Sender.Send(ctx, new(b.Address()), nil)
+}
+
+func TestATransactionThatSucceedsWithoutItsCall(t *testing.T) {
+	w, ctx := newWorld(t, sharedChain), t.Context()
+	w.commit("one")
+	wallet := w.newWallet()
+	owner, smart := w.owner.As(wallet), w.owner.As(bundled{wallet})
+	const id = 1
+	for _, test := range []struct {
+		name   string
+		before func()
+		call   func(*ledger.Account) error
+	}{
+		{"AcceptOwnership", func() { is(t, w.owner.TransferOwnership(ctx, wallet.Address()), nil) },
+			func(a *ledger.Account) error { return a.AcceptOwnership(ctx) }},
+		{"Pause", nil, func(a *ledger.Account) error { return a.Pause(ctx) }},
+		{"Unpause", func() { is(t, owner.Pause(ctx), nil) }, func(a *ledger.Account) error { return a.Unpause(ctx) }},
+		{"SetExecutors", func() { is(t, owner.Unpause(ctx), nil) }, func(a *ledger.Account) error { return a.SetExecutors(ctx, a.Address()) }},
+		{"TransferOwnership", nil, func(a *ledger.Account) error { return a.TransferOwnership(ctx, w.guardian.Address()) }},
+		{"SetGuardians", nil, func(a *ledger.Account) error { return a.SetGuardians(ctx, policy, w.guardian.Address()) }},
+		{"Approve", func() {
+			strict := policy
+			strict.OwnerApprovalRequired = true
+			is(t, owner.SetGuardians(ctx, strict, w.guardian.Address()), nil)
+			must(w.guardian.Propose(ctx, ledger.Recovery{Sequence: 1}))
+		}, func(a *ledger.Account) error { return a.Approve(ctx, id) }},
+		{"Execute", nil, func(a *ledger.Account) error { return a.Execute(ctx, id) }},
+		{"Cancel", func() { must(owner.Propose(ctx, ledger.Recovery{Sequence: 1})) }, func(a *ledger.Account) error { return a.Cancel(ctx, id+1) }},
+	} {
+		if test.before != nil {
+			test.before()
+		}
+		if test.call(smart) == nil {
+			t.Errorf("%s succeeded, though it did nothing", test.name)
+		}
+		is(t, test.call(owner), nil)
+	}
 }
