@@ -72,10 +72,11 @@ func (g *Gate) Run(ctx context.Context, c Checkpoint, id string, action func(con
 	case started:
 		return "", inDoubt(id, errors.New("it was started, and has no outcome"))
 	}
-	if err := g.permit(ctx, c); err != nil {
+	if err := g.checkJournal(ctx, c.manifest.Journal); err != nil {
 		return "", err
 	}
-	if err := g.checkJournal(ctx, c.manifest.Journal); err != nil {
+	// Last, since reading a long journal takes time enough for a pause.
+	if err := g.permit(ctx, c); err != nil {
 		return "", err
 	}
 	mine := operation{Profile: Profile, Workflow: c.manifest.Workflow, Action: declared, Attempt: last.Attempt + 1,

@@ -235,6 +235,33 @@ func TestAGateRefusesAJournalThatHasForgottenAndGrownAgain(t *testing.T) {
 	}
 }
 
+// slowToRead lets something happen while a gate reads its journal.
+type slowToRead struct {
+	chain.Appender
+	meanwhile func()
+}
+
+func (s slowToRead) Write(ctx context.Context, key string, build func(chain.Batch) error) ([]chain.Record, error) {
+	if key == "" {
+		s.meanwhile()
+	}
+	return s.Appender.Write(ctx, key, build)
+}
+
+func TestAPauseWhileTheGateReadsItsJournal(t *testing.T) {
+	w, ctx, journal := newWorld(t, sharedChain), t.Context(), storetest.New(t)
+	var bank payments
+	must(checkpoint.NewGate(w.executor, journal).Run(ctx, w.commit("one", "a"), "a", bank.pay))
+	d := draft("two", "b")
+	d.Journal = new(must(journal.Head(ctx)))
+	is(t, w.try(d), nil)
+	gate := checkpoint.NewGate(w.executor, slowToRead{journal, func() { is(t, w.guardian.Pause(ctx), nil) }})
+	_, err := gate.Run(ctx, w.head, "b", bank.pay)
+	if is(t, err, checkpoint.ErrPaused); bank.Load() != 1 {
+		t.Errorf("%d payments", bank.Load())
+	}
+}
+
 func TestRacingAgentsRunAnActionOnce(t *testing.T) {
 	w := newWorld(t, sharedChain)
 	c := w.commit("state", "a")
