@@ -24,6 +24,9 @@ var (
 	ErrStale = errors.New("the checkpoint is not where the workflow stands")
 )
 
+// maxRecipients is the most that age decrypts for. It would encrypt to more.
+const maxRecipients = 1024
+
 // A Draft is a checkpoint to be committed. Its description is published, and the rest is encrypted.
 type Draft struct {
 	Description
@@ -39,7 +42,7 @@ type Writer struct {
 	recipients []age.Recipient
 }
 
-// NewWriter returns a Writer whose checkpoints each of the recipients can open. It needs at least one.
+// NewWriter returns a Writer whose checkpoints each of the recipients can open. It needs from 1 to 1,024.
 // They are public keys, so an agent need not be able to read what it has committed.
 func NewWriter(ledger Submitter, storage Storage, recipients ...age.Recipient) *Writer {
 	return &Writer{ledger, storage, slices.Clone(recipients)}
@@ -108,6 +111,9 @@ func (w *Writer) seal(ctx context.Context, workflow Workflow, parent merkle.Hash
 	plain, err := newPlaintext(workflow, parent, d)
 	if err != nil {
 		return m, s, badDraft(err)
+	}
+	if len(w.recipients) > maxRecipients {
+		return m, s, proof.Malformed.Errorf("bad-recipients", "%d recipients are over the limit of %d", len(w.recipients), maxRecipients)
 	}
 	ciphertext, err := age.EncryptReader(plain, w.recipients...)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -51,6 +52,18 @@ func TestEachRecipientCanRestore(t *testing.T) {
 	expectBoth(t, NewVerifier(f.ledger, f.storage, key, b), "verified")
 	_, err := NewWriter(f.ledger, f.storage).Commit(t.Context(), Checkpoint{commitment: f.ledger.commitments[0]}, draft("state"))
 	expect(t, err, "malformed bad-recipients")
+}
+
+func TestNoMoreRecipientsThanCanBeReadBack(t *testing.T) {
+	f, identity := newFixture(), must(age.GenerateHybridIdentity()) // whose part of the header is the largest
+	commit := func(recipients int) error {
+		writer := NewWriter(f.ledger, f.storage, slices.Repeat([]age.Recipient{identity.Recipient()}, recipients)...)
+		_, err := writer.Commit(t.Context(), Checkpoint{}, draft("state"))
+		return err
+	}
+	expect(t, commit(1025), "malformed bad-recipients")
+	expect(t, commit(1024), "verified")
+	expectBoth(t, NewVerifier(f.ledger, f.storage, identity), "verified")
 }
 
 func TestNothingPublicConfirmsAGuess(t *testing.T) {
