@@ -205,8 +205,9 @@ func checkPlaintext(plain io.Reader, m Manifest) (s sizes, err error) {
 	return s, nil
 }
 
+// badArtifact cuts its cause short and does not wrap it: age quotes megabytes of a header, and a report keeps each error.
 func badArtifact(err error) error {
-	return proof.Mismatch.Errorf("bad-artifact", "the committed artifact cannot be opened: %w", err)
+	return proof.Mismatch.Errorf("bad-artifact", "the committed artifact cannot be opened: %.200s", err.Error())
 }
 
 // keyring is the caller's keys as one identity. It remembers whether it failed, which tells

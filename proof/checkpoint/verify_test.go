@@ -230,6 +230,15 @@ func TestWhatADishonestExecutorCommits(t *testing.T) {
 	}
 }
 
+func TestAReportKeepsLittleOfABadArtifact(t *testing.T) {
+	f := newFixture().commit("state")
+	f.recommitArtifact([]byte("age-encryption.org/v1\n" + strings.Repeat("\x01", 1<<20) + "\n"))
+	_, err := f.verifier().Verify(t.Context(), Options{})
+	if expect(t, err, "mismatch bad-artifact"); len(err.Error()) > 500 || errors.Unwrap(err) != nil {
+		t.Errorf("the message has %d bytes, and the cause is a %T", len(err.Error()), errors.Unwrap(err))
+	}
+}
+
 func TestAManifestTiesTheStateToAJournal(t *testing.T) {
 	journal := sample.New(1, 40, 1)
 	named := must(journal.Tree(t.Context()).Head(30))
