@@ -155,6 +155,23 @@ func runProgram(mode string) int {
 	return 0
 }
 
+func TestATimeWithAnOffsetOfADay(t *testing.T) {
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("TRAIL_TEST_PROGRAM", "honest")
+	tick := trailsample.Thought(1)
+	tick.TickedAt, tick.Extra = time.Time{}, map[string]json.RawMessage{"ticked_at": []byte(`"2026-05-27T04:12:37+24:00"`)}
+	journal := holding(t, tick).anchored(t)
+	_, err = trail.Replay(t.Context(), journal, trail.Query{}, trail.Evaluators{trailsample.Version: trail.Program(time.Minute, self)})
+	wantResult(t, err, "verified")
+	text, err := json.Marshal(records(t, trail.Entries(t.Context(), journal, trail.Query{}))[0].Time)
+	if string(text) != `"2026-05-26T04:12:37Z"` {
+		t.Errorf("it is listed at %s: %v", text, err)
+	}
+}
+
 func TestProgram(t *testing.T) {
 	self, err := os.Executable()
 	if err != nil {

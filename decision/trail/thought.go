@@ -99,6 +99,9 @@ func (t *Thought) UnmarshalJSON(data []byte) error {
 func parseTime(text string) (time.Time, error) {
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07"} {
 		if t, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil && !t.IsZero() {
+			if _, offset := t.Zone(); max(offset, -offset) >= 24*60*60 { // Go reads such an offset, and refuses to write it
+				t = t.UTC()
+			}
 			return t, nil
 		}
 	}
