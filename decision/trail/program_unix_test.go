@@ -13,11 +13,15 @@ import (
 
 func TestTheTimeLimitEndsAScriptsChildren(t *testing.T) {
 	marker := filepath.Join(t.TempDir(), "survived")
-	script := trail.Program(100*time.Millisecond, "sh", "-c", `(sleep 1; touch "$0") & wait`, marker)
+	// The child waits for a file, not for a time, which a busy machine could let pass before the limit takes effect.
+	script := trail.Program(100*time.Millisecond, "sh", "-c", `(until [ -e "$0.go" ]; do sleep 0.1; done; touch "$0") & wait`, marker)
 	if _, err := script(t.Context(), trail.Inputs{LoadState: []byte("{}"), FetchYields: []byte("{}")}); err == nil {
 		t.Fatal("it was not stopped")
 	}
-	time.Sleep(1200 * time.Millisecond)
+	if err := os.WriteFile(marker+".go", nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	time.Sleep(time.Second)
 	if _, err := os.Stat(marker); err == nil {
 		t.Error("the script's child ran on")
 	}

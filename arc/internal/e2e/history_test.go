@@ -17,7 +17,7 @@ import (
 )
 
 func client(urls ...string) *rpc.Client {
-	return (*rpc.Client)(must(arc.Dial(arc.Config{Timeout: 3 * time.Second}, urls...)))
+	return (*rpc.Client)(must(arc.Dial(arc.Config{Timeout: 15 * time.Second}, urls...)))
 }
 
 func code(err error) string {

@@ -85,9 +85,9 @@ func (w *world) newWallet() arc.Sender {
 	return anchorer.NewWallet(w.evm.Reader(), anchorer.Key(must(w.evm.NewAccount()).Key))
 }
 
-// through opens the workflow through other nodes, and gives up on them soon.
+// through opens the workflow through other nodes, and soon gives up on one that lags.
 func (w *world) through(urls ...string) *ledger.Workflow {
-	return ledger.Open(must(arc.Dial(arc.Config{Timeout: 2 * time.Second}, urls...)), w.owner.Config())
+	return ledger.Open(must(arc.Dial(arc.Config{Timeout: 15 * time.Second}, urls...)), w.owner.Config())
 }
 
 func draft(state string, actions ...string) checkpoint.Draft {

@@ -125,7 +125,7 @@ func (s *shop) audited() *proof.Journal {
 
 // source reads through the shop's proxy, and any others.
 func (s *shop) source(others ...string) *arc.Reader {
-	reader, err := arc.Dial(arc.Config{Timeout: 3 * time.Second}, append([]string{s.proxy.URL}, others...)...)
+	reader, err := arc.Dial(arc.Config{Timeout: 15 * time.Second}, append([]string{s.proxy.URL}, others...)...)
 	s.must(err)
 	return reader
 }

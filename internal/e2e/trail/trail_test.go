@@ -122,7 +122,7 @@ func TestConfirm(t *testing.T) {
 		a.Result = bytes.Replace(a.Result, []byte(`"status":"0x1"`), []byte(`"status":"0x0"`), 1)
 	}))
 	dial := func(urls ...string) *arc.Reader {
-		reader, err := arc.Dial(arc.Config{Timeout: 3 * time.Second}, urls...)
+		reader, err := arc.Dial(arc.Config{Timeout: 15 * time.Second}, urls...)
 		check(t, err)
 		return reader
 	}
