@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -69,11 +70,14 @@ func (r redactor) note(field, text string) string { return cut(r.text(field, tex
 // stays as it was spelt unless something is removed.
 func (r redactor) text(field, text string) string {
 	text = strings.ToValidUTF8(text, "\uFFFD")
-	if r.embedded < maxEmbedding && isContainer(text) {
+	if r.embedded < maxEmbedding {
 		r.embedded++
-		if clean, err := r.json(field, text); err == nil {
-			return clean
+		if isContainer(text) || isQuoted(text) {
+			if clean, err := r.json(field, text); err == nil {
+				return clean
+			}
 		}
+		text = redactor{embedded: r.embedded}.jsonWithin(text) // the hook sees each text once, below
 	}
 	if strings.EqualFold(field, "authorization") && credentialValue.MatchString(text) {
 		return redacted
@@ -99,6 +103,40 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 func isContainer(text string) bool {
 	start := strings.TrimLeft(text, " \t\r\n")
 	return start != "" && (start[0] == '{' || start[0] == '[') && jsontext.Value(text).IsValid(lenient...)
+}
+
+// isQuoted reports whether text is a JSON string, as a *string or a named string type is spelt.
+func isQuoted(text string) bool {
+	return strings.HasPrefix(text, `"`) && jsontext.Value(text).IsValid(lenient...)
+}
+
+// jsonWithin cleans the objects and lists that stand in other text, as in an HTTP response, a log or JSON Lines.
+func (r redactor) jsonWithin(text string) string {
+	var out strings.Builder
+	var dec jsontext.Decoder
+	for {
+		start := strings.IndexAny(text, "{[")
+		if start < 0 {
+			return out.String() + text
+		}
+		out.WriteString(text[:start])
+		text = text[start:]
+		size, clean := 1, text[:1]
+		if next := strings.TrimLeft(text[1:], " \t\r\n"); next != "" && strings.Contains(`"{[`, next[:1]) {
+			dec.Reset(strings.NewReader(text), lenient...)
+			if raw, err := dec.ReadValue(); err == nil {
+				size = len(raw)
+				if clean, err = r.json("", text[:size]); err != nil {
+					clean = text[:size]
+				}
+			} else if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+				size = max(int(fault.ByteOffset), 1) // go on from the fault, or each bracket would read it all again
+				clean = text[:size]
+			}
+		}
+		out.WriteString(clean)
+		text = text[size:]
+	}
 }
 
 func isSecretName(name string) bool { return secretField.MatchString(name[max(len(name)-32, 0):]) }

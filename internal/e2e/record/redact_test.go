@@ -37,6 +37,10 @@ func TestBuiltInRedaction(t *testing.T) {
 		{`["cast","--private-key","0xabc","0x1"]`, `["cast","--private-key","[redacted]","0x1"]`},
 		{`[{"name":"DB_PASSWORD","value":"a"},{"name":"HOST","value":"h"}]`, `[{"name":"DB_PASSWORD","value":"[redacted]"},{"name":"HOST","value":"h"}]`},
 		{"AWS_SECRET_ACCESS_KEY=abc/def", "AWS_SECRET_ACCESS_KEY=[redacted]"},
+		{"HTTP 200\n" + `{"api_keys":["a","b"],"n":1}`, "HTTP 200\n" + `{"api_keys":[redacted],"n":1}`},
+		{`{"n":1}` + "\n" + `{"credentials":{"pin":"a"}}`, `{"n":1}` + "\n" + `{"credentials":[redacted]}`},
+		{`[info] env [{"name":"DB_PASSWORD","value":"a"}]`, `[info] env [{"name":"DB_PASSWORD","value":"[redacted]"}]`},
+		{`"a\nsk-` + strings.Repeat("x", 24) + `"`, `"a\n[redacted]"`},
 	} {
 		call := called(t, s, record.Options{}, c[0], c[0], nil)
 		equal(t, "answer", call.Saw, c[1])
@@ -76,6 +80,7 @@ func TestEvidenceIsNotTakenForASecret(t *testing.T) {
 		`{"token": "USDC", "key": "INV-1", "input_tokens": 7, "authorization": "approved by the owner", "has_password": true}`,
 		"Authorization: approved by the owner. The bearer of this note may reset a password at https://erp:8443/a@b",
 		"PAY_TOKEN=0x" + strings.Repeat("ab", 20) + " for task-0123456789-0123456789-01",
+		`see [1] and {"a": [1, 2]}, then [{"cut": "sho`,
 		`{"fields":["password","user"],"name":"limit","value":"5000"}`,
 		`{"tx":"0x` + strings.Repeat("ab", 32) + `","a":1,"a":"\ud800"}`,
 	} {
