@@ -19,7 +19,10 @@ const secretNames = `(?:password|passwd|passphrase|secret|mnemonic|cookie|creden
 	`(?:api|private|secret|secret[-_ ]?access)[-_ ]?keys?|(?:access|refresh|auth|api|session|bearer)[-_ ]?token`
 
 // credential is the value of an Authorization header, as opposed to words such as "approved by the owner".
-const credential = `(?:basic|bearer|token) +[\w.~+/=-]+|(?:\w+ +)?[\w.~+/=-]{20,}`
+const credential = `(?:basic|bearer|token|apikey) +[\w.~+/=:|-]+|(?:\w+ +)?[\w.~+/=-]{20,}`
+
+// token is the value of a variable such as CI_TOKEN, as opposed to a coin's address or symbol.
+const token = `(?:[1-9A-Za-z]|0[^x\s])[\w.~+/=-]{15,}`
 
 // maxEmbedding bounds JSON inside a string inside JSON, where each level is read again.
 const maxEmbedding = 8
@@ -28,6 +31,7 @@ var (
 	secretField     = regexp.MustCompile(`(?i)(?:` + secretNames + `)$`)
 	secretFlag      = regexp.MustCompile(`(?i)^--[\w-]*(?:` + secretNames + `)$`)
 	credentialValue = regexp.MustCompile(`(?i)^(?:` + credential + `)$`)
+	tokenValue      = regexp.MustCompile(`^` + token)
 
 	// Each pattern keeps its first group and drops the rest. It is tried only on a text that has one of
 	// its words, since a search is far slower than that test.
@@ -36,14 +40,14 @@ var (
 		pattern *regexp.Regexp
 	}{
 		{[]string{"private key-----"}, regexp.MustCompile(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`)},
-		{[]string{"bearer "}, regexp.MustCompile(`(?i)(\bbearer +)[\w.~+/=-]{16,}`)},
+		{[]string{"bearer "}, regexp.MustCompile(`(?i)(\bbearer +)(?:\d+\|)?[\w.~+/=-]{16,}`)},
 		{[]string{"://"}, regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+(@)`)},
 		{[]string{"authorization"}, regexp.MustCompile(`(?i)(authorization\\?["']? *[:=][ \\"'[]*)(?:` + credential + `)`)},
 		{[]string{"mnemonic", "phrase"}, regexp.MustCompile(`(?i)((?:mnemonic|(?:seed|recovery)[-_ ]?phrase)(?: is)?[\s:=]+)` +
 			`(?:\pL+(?: \pL+){11,}|(?:[\d.) ]*\pL+[\s,]+){11,23}[\d.) ]*\pL+)`)}, // on one line, or as a list
 		{[]string{"passphrase"}, regexp.MustCompile(`(?i)(passphrase: *)[^\s"'\\][^\r\n]*`)},
 		{[]string{"--"}, regexp.MustCompile(`(?i)(--[\w-]*?(?:` + secretNames + `) +)(?:"[^"]*"?|'[^']*'?|[^\s-]\S*)`)},
-		{[]string{"_token="}, regexp.MustCompile(`([A-Z]_TOKEN=["']?)(?:[1-9A-Za-z]|0[^x\s])[\w.~+/=-]{15,}`)}, // not an address or a symbol
+		{[]string{"_token"}, regexp.MustCompile(`([A-Z]_TOKEN["']?[ \t]*[:=][ \t]*["']?)` + token)},
 		{
 			[]string{"eyj", "sk-", "sk_live_", "ghp_", "gho_", "ghs_", "github_pat_", "xox", "age-secret-key-"},
 			regexp.MustCompile(`()\b(?:eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+|(?:sk-|sk_live_|gh[pos]_|github_pat_|xox[abp]-|AGE-SECRET-KEY-)[\w-]{20,})`),
@@ -79,7 +83,7 @@ func (r redactor) text(field, text string) string {
 		}
 		text = redactor{embedded: r.embedded}.jsonWithin(text) // the hook sees each text once, below
 	}
-	if strings.EqualFold(field, "authorization") && credentialValue.MatchString(text) {
+	if holdsCredential(field, text) {
 		return redacted
 	}
 	lower := strings.ToLower(text)
@@ -139,6 +143,12 @@ func (r redactor) jsonWithin(text string) string {
 	}
 }
 
+// holdsCredential is for the names that are secret only with a value of the right shape.
+func holdsCredential(name, value string) bool {
+	return strings.HasSuffix(strings.ToLower(name), "authorization") && credentialValue.MatchString(value) ||
+		strings.HasSuffix(name, "_TOKEN") && tokenValue.MatchString(value)
+}
+
 func isSecretName(name string) bool { return secretField.MatchString(name[max(len(name)-32, 0):]) }
 
 // json replaces values where they stand.
@@ -151,7 +161,7 @@ func (r redactor) json(field, text string) (string, error) {
 		out, _ = jsontext.AppendQuote(append(out, text[copied:end-len(old)]...), with) // with is valid UTF-8
 		copied = end
 	}
-	scalar := func(field string) (string, error) {
+	scalar := func(field, label string) (string, error) {
 		raw, err := dec.ReadValue()
 		if err != nil {
 			return "", err
@@ -161,37 +171,41 @@ func (r redactor) json(field, text string) (string, error) {
 			unquoted, _ := jsontext.AppendUnquote(nil, raw) // a lone surrogate becomes U+FFFD
 			value = string(unquoted)
 		}
-		if clean := r.text(field, value); clean != value {
+		if holdsCredential(label, value) {
+			replace(raw, redacted)
+		} else if clean := r.text(field, value); clean != value {
 			replace(raw, clean)
 		}
 		return value, nil
 	}
 	// walk returns the value if that is a scalar, which may be the label of the next.
-	var walk func(field string, secret bool) (string, error)
-	walk = func(field string, secret bool) (string, error) {
+	var walk func(field, label string) (string, error)
+	walk = func(field, label string) (string, error) {
 		kind := dec.PeekKind()
 		switch {
 		case kind == 't' || kind == 'f' || kind == 'n':
 			return "", dec.SkipValue()
-		case secret || isSecretName(field):
+		case isSecretName(label) || isSecretName(field):
 			raw, err := dec.ReadValue()
 			if err == nil {
 				replace(raw, redacted)
 			}
 			return "", err
 		case kind != '{' && kind != '[':
-			return scalar(field)
+			return scalar(field, label)
 		}
 		_, err := dec.ReadToken()
 		for previous := ""; err == nil && dec.PeekKind() != '}' && dec.PeekKind() != ']'; {
+			label = ""
 			if kind == '{' { // {"name": "DB_PASSWORD", "value": …}
-				field, err = scalar("")
-				secret = strings.EqualFold(field, "value") && isSecretName(previous)
-			} else { // ["--password", …]
-				secret = secretFlag.MatchString(previous)
+				if field, err = scalar("", ""); strings.EqualFold(field, "value") {
+					label = previous
+				}
+			} else if secretFlag.MatchString(previous) || strings.EqualFold(previous, "authorization") { // ["--password", …]
+				label = previous
 			}
 			if err == nil {
-				previous, err = walk(field, secret)
+				previous, err = walk(field, label)
 			}
 		}
 		if err == nil {
@@ -199,7 +213,7 @@ func (r redactor) json(field, text string) (string, error) {
 		}
 		return "", err
 	}
-	if _, err := walk(field, false); err != nil {
+	if _, err := walk(field, ""); err != nil {
 		return "", err
 	}
 	return string(out) + text[copied:], nil

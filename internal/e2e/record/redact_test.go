@@ -41,6 +41,13 @@ func TestBuiltInRedaction(t *testing.T) {
 		{`{"n":1}` + "\n" + `{"credentials":{"pin":"a"}}`, `{"n":1}` + "\n" + `{"credentials":[redacted]}`},
 		{`[info] env [{"name":"DB_PASSWORD","value":"a"}]`, `[info] env [{"name":"DB_PASSWORD","value":"[redacted]"}]`},
 		{`"a\nsk-` + strings.Repeat("x", 24) + `"`, `"a\n[redacted]"`},
+		{`{"Proxy-Authorization":["Basic YTpi"]}`, `{"Proxy-Authorization":["[redacted]"]}`},
+		{`[{"name":"Authorization","value":"Basic YTpi"}]`, `[{"name":"Authorization","value":"[redacted]"}]`},
+		{`[["authorization","Basic YTpi"]]`, `[["authorization","[redacted]"]]`},
+		{`{"Authorization":"token 1a2b:3c4d"}`, `{"Authorization":"[redacted]"}`},
+		{"with Bearer 12|" + strings.Repeat("a", 40), "with Bearer [redacted]"},
+		{`{"CI_TOKEN":"` + strings.Repeat("a1", 8) + `"}`, `{"CI_TOKEN":"[redacted]"}`},
+		{"VAULT_TOKEN: " + strings.Repeat("a1", 8), "VAULT_TOKEN: [redacted]"},
 	} {
 		call := called(t, s, record.Options{}, c[0], c[0], nil)
 		equal(t, "answer", call.Saw, c[1])
@@ -81,6 +88,7 @@ func TestEvidenceIsNotTakenForASecret(t *testing.T) {
 		"Authorization: approved by the owner. The bearer of this note may reset a password at https://erp:8443/a@b",
 		"PAY_TOKEN=0x" + strings.Repeat("ab", 20) + " for task-0123456789-0123456789-01",
 		`see [1] and {"a": [1, 2]}, then [{"cut": "sho`,
+		`{"PAY_TOKEN":"0x` + strings.Repeat("ab", 20) + `","FEE_TOKEN":"USDC","columns":["authorization","amount"]}`,
 		`{"fields":["password","user"],"name":"limit","value":"5000"}`,
 		`{"tx":"0x` + strings.Repeat("ab", 32) + `","a":1,"a":"\ud800"}`,
 	} {
