@@ -24,6 +24,9 @@ const credential = `(?:basic|bearer|token|apikey) +[\w.~+/=:|-]+|(?:\w+ +)?[\w.~
 // token is the value of a variable such as CI_TOKEN, as opposed to a coin's address or symbol.
 const token = `(?:[1-9A-Za-z]|0[^x\s])[\w.~+/=-]{15,}`
 
+// listOfQuoted is a list or a map as Python, TOML or YAML spells it.
+const listOfQuoted = `[{[]+\s*["'](?:[^{}[\]]|[{[][^{}[\]]*[}\]])*[}\]]?`
+
 // maxEmbedding bounds JSON inside a string inside JSON, where each level is read again.
 const maxEmbedding = 8
 
@@ -39,7 +42,7 @@ var (
 		words   []string
 		pattern *regexp.Regexp
 	}{
-		{[]string{"private key-----"}, regexp.MustCompile(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`)},
+		{[]string{"private key"}, regexp.MustCompile(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`)},
 		{[]string{"bearer "}, regexp.MustCompile(`(?i)(\bbearer +)(?:\d+\|)?[\w.~+/=-]{16,}`)},
 		{[]string{"://"}, regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+(@)`)},
 		{[]string{"authorization"}, regexp.MustCompile(`(?i)(authorization\\?["']? *[:=][ \\"'[]*)(?:` + credential + `)`)},
@@ -52,11 +55,14 @@ var (
 			[]string{"eyj", "sk-", "sk_live_", "ghp_", "gho_", "ghs_", "github_pat_", "xox", "age-secret-key-"},
 			regexp.MustCompile(`()\b(?:eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+|(?:sk-|sk_live_|gh[pos]_|github_pat_|xox[abp]-|AGE-SECRET-KEY-)[\w-]{20,})`),
 		},
+		{[]string{"</"}, regexp.MustCompile(`(?i)(<[\w:.-]*(?:` + secretNames + `)(?:\s[^<>]*[^<>/])?>)(?:<!\[CDATA\[.*?\]\]>|[^<]+)(</)`)},
+		{[]string{"@tcp(", "@unix("}, regexp.MustCompile(`(\w:)[^\s"]+(@(?:tcp|unix)\()`)},
+		{[]string{"pwd="}, regexp.MustCompile(`(?i)((?:; *|MYSQL_)pwd=)(?:\{[^}]*\}|[^\s;]+)`)}, // PWD alone is the shell's folder
 		{[]string{"cookie:"}, regexp.MustCompile(`(?i)(cookie: *)[^\r\n]+`)},
 		{
 			[]string{"pass", "secret", "mnemonic", "cookie", "credential", "key", "token", "phrase"},
-			regexp.MustCompile(`(?i)((?:` + secretNames + `)\\?["']? *[:=] *)` +
-				`(?:\[redacted\]|"(?:[^"\\]|\\.)*"?|'[^']*'?|\\".*?(?:\\"|$)|[^\s&"']+)`),
+			regexp.MustCompile(`(?i)((?:` + secretNames + `)(?:\\?["']|\*\*)?[ \t]*(?::\*\* |:=|=>|[:=])[ \t]*)` +
+				`(?:\[redacted\]|` + listOfQuoted + `|b?"(?:[^"\\]|\\.)*"?|b?'[^']*'?|\\".*?(?:\\"|$)|[^\s&"']+)`),
 		},
 	}
 )

@@ -48,6 +48,15 @@ func TestBuiltInRedaction(t *testing.T) {
 		{"with Bearer 12|" + strings.Repeat("a", 40), "with Bearer [redacted]"},
 		{`{"CI_TOKEN":"` + strings.Repeat("a1", 8) + `"}`, `{"CI_TOKEN":"[redacted]"}`},
 		{"VAULT_TOKEN: " + strings.Repeat("a1", 8), "VAULT_TOKEN: [redacted]"},
+		{"password:\ta\nuser:\tb", "password:\t[redacted]\nuser:\tb"},
+		{`'password' => 'a', apiKey := "b", secret=b'c'`, `'password' => [redacted], apiKey := [redacted], secret=[redacted]`},
+		{"**Password:** a, **API key**: b", "**Password:** [redacted] **API key**: [redacted]"},
+		{`{'credentials': {'pins': ['a'], 'b': 'c'}, 'n': 1}`, `{'credentials': [redacted], 'n': 1}`},
+		{`api_keys = ["a", "b"] # two`, `api_keys = [redacted] # two`},
+		{`<w:User>u</w:User><w:Password Type="t">a b</w:Password>`, `<w:User>u</w:User><w:Password Type="t">[redacted]</w:Password>`},
+		{"open erp:a@tcp(db:3306)/erp", "open erp:[redacted]@tcp(db:3306)/erp"},
+		{"Server=db;Uid=erp;Pwd=a;Database=erp", "Server=db;Uid=erp;Pwd=[redacted];Database=erp"},
+		{"-----BEGIN PGP PRIVATE KEY BLOCK-----\nlQO\n-----END PGP PRIVATE KEY BLOCK----- b", "[redacted] b"},
 	} {
 		call := called(t, s, record.Options{}, c[0], c[0], nil)
 		equal(t, "answer", call.Saw, c[1])
@@ -89,6 +98,7 @@ func TestEvidenceIsNotTakenForASecret(t *testing.T) {
 		"PAY_TOKEN=0x" + strings.Repeat("ab", 20) + " for task-0123456789-0123456789-01",
 		`see [1] and {"a": [1, 2]}, then [{"cut": "sho`,
 		`{"PAY_TOKEN":"0x` + strings.Repeat("ab", 20) + `","FEE_TOKEN":"USDC","columns":["authorization","amount"]}`,
+		`PWD=/srv/erp <a><password nil="true"/>5000</a>`,
 		`{"fields":["password","user"],"name":"limit","value":"5000"}`,
 		`{"tx":"0x` + strings.Repeat("ab", 32) + `","a":1,"a":"\ud800"}`,
 	} {
