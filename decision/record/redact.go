@@ -227,7 +227,7 @@ func (r redactor) json(field, text string) (string, error) {
 
 // asText spells a tool's value as a framework would for its model. It never prints a value with %v,
 // which would show the unexported fields where clients keep their credentials.
-func asText(value any) string {
+func asText(value any) (spelt string) {
 	switch value := value.(type) {
 	case string:
 		return value
@@ -238,11 +238,13 @@ func asText(value any) string {
 	case jsontext.Value:
 		return string(value)
 	}
+	spelt = fmt.Sprintf("[a %T that has no JSON form]", value)
+	defer func() { _ = recover() }() // a value's own MarshalJSON may panic, after the tool has had its effect
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	if encoder.Encode(value) != nil {
-		return fmt.Sprintf("[a %T that has no JSON form]", value)
+		return spelt
 	}
 	return strings.TrimSuffix(text.String(), "\n")
 }

@@ -86,7 +86,7 @@ func (r *Recorder) Open(ctx context.Context, why string) (context.Context, *Sess
 }
 
 // From returns the session of a context that came from [Recorder.Run] or [Recorder.Open], or nil.
-// It lets a tool choose. On nil, Choose and Call return [ErrNoSession].
+// It lets a tool choose. On nil, Choose and Call return [ErrNoSession], and Summarize does nothing.
 func From(ctx context.Context) *Session {
 	s, _ := ctx.Value(sessionKey{}).(*Session)
 	return s
@@ -97,6 +97,9 @@ func (s *Session) ID() string { return s.id }
 
 // Summarize sets the agent's own account of the session, such as the model's last message.
 func (s *Session) Summarize(text string) {
+	if s == nil {
+		return
+	}
 	text = s.recorder.clean.note("summary", text)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -221,7 +224,7 @@ func (s *Session) withoutTrace(batch chain.Batch, number uint64) func(context.Co
 func (s *Session) close(failure error) (chain.Draft, []chosen) {
 	clean, cause := s.recorder.clean, ""
 	if failure != nil {
-		cause = clean.note("error", failure.Error())
+		cause = clean.note("error", message(failure))
 	}
 	model := clean.note("model", s.recorder.model)
 

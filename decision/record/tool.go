@@ -3,6 +3,7 @@ package record
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -80,7 +81,7 @@ func outcome(clean redactor, answer any, err error) string {
 	if err == nil {
 		return clean.text("saw", asText(answer))
 	}
-	saw := clean.text("saw", err.Error())
+	saw := clean.text("saw", message(err))
 	switch answer.(type) {
 	case string, []byte:
 		if text := asText(answer); text != "" {
@@ -88,6 +89,16 @@ func outcome(clean redactor, answer any, err error) string {
 		}
 	}
 	return saw
+}
+
+// message is an error's text. A nil pointer in an error, whose method panics, must not cost the record.
+func message(err error) (text string) {
+	defer func() {
+		if recover() != nil {
+			text = fmt.Sprintf("[a %T that has no text]", err)
+		}
+	}()
+	return err.Error()
 }
 
 // fit gives a text up to half of the room that is left, so that no answer can crowd out all later ones.

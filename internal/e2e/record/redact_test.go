@@ -2,7 +2,9 @@ package record_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"io/fs"
 	"math"
 	"net/http"
 	"strings"
@@ -141,6 +143,7 @@ func TestAwkwardValuesDoNotFailTheCommit(t *testing.T) {
 	deep := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
 	for _, c := range []struct{ value, args any }{
 		{math.NaN(), `"[a float64 that has no JSON form]"`},
+		{struct{ json.Marshaler }{}, `"[a struct { json.Marshaler } that has no JSON form]"`},
 		{cycle, `"[a map[string]interface {} that has no JSON form]"`},
 		{struct{ password string }{"hunter2"}, `{}`},
 		{[]byte("a\xffb"), "\"a\uFFFDb\""},
@@ -150,4 +153,17 @@ func TestAwkwardValuesDoNotFailTheCommit(t *testing.T) {
 	} {
 		equal(t, "arguments", called(t, s, record.Options{}, c.value, c.value, nil).Args, c.args)
 	}
+}
+
+func TestANilPointerAsAnErrorDoesNotLoseTheSession(t *testing.T) {
+	s := storetest.New(t)
+	var failure *fs.PathError
+	const text = "[a *fs.PathError that has no text]"
+	equal(t, "the tool's", called(t, s, record.Options{}, nil, nil, failure).Saw, text)
+	ids, _ := record.New(s, record.Options{}).Run(t.Context(), "test", func(_ context.Context, s *record.Session) error {
+		must(0, choose(s))
+		return failure
+	})
+	equal(t, "the session's", verified(t, s, ids[0]).Session().Error, text)
+	record.From(t.Context()).Summarize("outside a session")
 }
