@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,7 +17,8 @@ const redacted = "[redacted]"
 
 // "token", "key" and "authorization" alone are left out on purpose: in accounts they often name the evidence.
 const secretNames = `(?:password|passwd|passphrase|secret|mnemonic|cookie|credential|(?:seed|recovery)[-_ ]?phrase)s?|` +
-	`(?:api|private|secret|secret[-_ ]?access)[-_ ]?keys?|(?:access|refresh|auth|api|session|bearer)[-_ ]?token`
+	`(?:api|priv|private|secret|secret[-_ ]?access|encryption|signing)[-_ ]?keys?|secret[-_]?(?:string|key_base)|db_pass|` +
+	`(?:access|refresh|auth|api|session|bearer)[-_ ]?token`
 
 // credential is the value of an Authorization header, as opposed to words such as "approved by the owner".
 const credential = `(?:basic|bearer|token|apikey) +[\w.~+/=:|-]+|(?:\w+ +)?[\w.~+/=-]{20,}`
@@ -52,8 +54,8 @@ var (
 		{[]string{"--"}, regexp.MustCompile(`(?i)(--[\w-]*?(?:` + secretNames + `) +)(?:"[^"]*"?|'[^']*'?|[^\s-]\S*)`)},
 		{[]string{"_token"}, regexp.MustCompile(`([A-Z]_TOKEN["']?[ \t]*[:=][ \t]*["']?)` + token)},
 		{
-			[]string{"eyj", "sk-", "sk_live_", "ghp_", "gho_", "ghs_", "github_pat_", "xox", "age-secret-key-"},
-			regexp.MustCompile(`()\b(?:eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+|(?:sk-|sk_live_|gh[pos]_|github_pat_|xox[abp]-|AGE-SECRET-KEY-)[\w-]{20,})`),
+			[]string{"eyj", "sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghs_", "ghu_", "glpat-", "github_pat_", "xox", "age-secret-key-"},
+			regexp.MustCompile(`()\b(?:eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+|(?:sk-|[rs]k_(?:live|test)_|gh[posu]_|glpat-|github_pat_|xox[abp]-|AGE-SECRET-KEY-)[\w-]{20,})`),
 		},
 		{[]string{"</"}, regexp.MustCompile(`(?i)(<[\w:.-]*(?:` + secretNames + `)(?:\s[^<>]*[^<>/])?>)(?:<!\[CDATA\[.*?\]\]>|[^<]+)(</)`)},
 		{[]string{"@tcp(", "@unix("}, regexp.MustCompile(`(\w:)[^\s"]+(@(?:tcp|unix)\()`)},
@@ -201,17 +203,20 @@ func (r redactor) json(field, text string) (string, error) {
 			return scalar(field, label)
 		}
 		_, err := dec.ReadToken()
-		for previous := ""; err == nil && dec.PeekKind() != '}' && dec.PeekKind() != ']'; {
+		for previous, name := "", ""; err == nil && dec.PeekKind() != '}' && dec.PeekKind() != ']'; {
 			label = ""
 			if kind == '{' { // {"name": "DB_PASSWORD", "value": …}
 				if field, err = scalar("", ""); strings.EqualFold(field, "value") {
-					label = previous
+					label = cmp.Or(name, previous)
 				}
 			} else if secretFlag.MatchString(previous) || strings.EqualFold(previous, "authorization") { // ["--password", …]
 				label = previous
 			}
 			if err == nil {
 				previous, err = walk(field, label)
+			}
+			if strings.EqualFold(field, "name") && isSecretName(previous) { // other fields may come before the value
+				name = previous
 			}
 		}
 		if err == nil {

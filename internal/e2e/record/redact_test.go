@@ -59,6 +59,10 @@ func TestBuiltInRedaction(t *testing.T) {
 		{"open erp:a@tcp(db:3306)/erp", "open erp:[redacted]@tcp(db:3306)/erp"},
 		{"Server=db;Uid=erp;Pwd=a;Database=erp", "Server=db;Uid=erp;Pwd=[redacted];Database=erp"},
 		{"-----BEGIN PGP PRIVATE KEY BLOCK-----\nlQO\n-----END PGP PRIVATE KEY BLOCK----- b", "[redacted] b"},
+		{`{"Name":"/db/password","Type":"SecureString","Value":"a"}`, `{"Name":"/db/password","Type":"SecureString","Value":"[redacted]"}`},
+		{`{"Name":"erp","SecretString":"a"}`, `{"Name":"erp","SecretString":"[redacted]"}`},
+		{"DB_PASS=a SIGNING_KEY=b SECRET_KEY_BASE=c", "DB_PASS=[redacted] SIGNING_KEY=[redacted] SECRET_KEY_BASE=[redacted]"},
+		{"rk_live_" + strings.Repeat("x", 24) + " glpat-" + strings.Repeat("x", 20), "[redacted] [redacted]"},
 	} {
 		call := called(t, s, record.Options{}, c[0], c[0], nil)
 		equal(t, "answer", call.Saw, c[1])
