@@ -43,6 +43,8 @@ func ExampleRecorder_Check() {
 	defer closeJournal()
 	recorder := record.New(journal, record.Options{})
 
+	payee, ref := "0x"+strings.Repeat("12", 20), "0x"+strings.Repeat("ab", 32)
+
 	checked, err := recorder.Check(ctx, record.Check{
 		Subject: "INV-1", Supplier: "Fernhill Timber", Amount: "6200.00",
 		Limits: map[string]string{"max_per_payment": "5000"},
@@ -56,7 +58,7 @@ func ExampleRecorder_Check() {
 		if err != nil {
 			return err
 		}
-		return recorder.Pay(ctx, id, record.Payment{Status: record.Submitted, Amount: "6200.00"})
+		return recorder.Pay(ctx, id, record.Payment{Status: record.Submitted, Amount: "6200.00", Payee: payee, InvoiceRef: ref})
 	})
 	check(err)
 	printKinds(journal)

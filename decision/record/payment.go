@@ -32,7 +32,8 @@ type Payment struct {
 	Payee string
 	// Amount is in USDC, such as "125.50".
 	Amount decision.Amount
-	// InvoiceRef is the reference that the shop's contract logs, by which the payment is reconciled.
+	// InvoiceRef is the reference that the shop's contract logs, as 0x and 64 hex digits. A journal can be
+	// reconciled only if every state of every payment has one.
 	InvoiceRef string
 	// Attempt counts from 0.
 	Attempt int
