@@ -33,7 +33,8 @@ type Check struct {
 }
 
 // A CheckID names a recorded check. The same result under the same limits has the same fingerprint, so an
-// answer outlives a repeated check, and never carries over to a changed one. Keep it until the owner answers.
+// answer outlives a repeated check, and never carries over to a changed one. Text that is redacted does not
+// count as a change. Keep it until the owner answers.
 type CheckID struct{ Subject, Fingerprint string }
 
 // Check writes a rule check at once: a RUN and a DECISION, after a POLICY if the limits have changed.
