@@ -19,8 +19,8 @@ import (
 // form, not RFC 8785's.
 //
 // Go values are encoded by the rules of encoding/json/v2, and a time.Duration as nanoseconds.
-// Pass JSON text as a json.RawMessage or a jsontext.Value. Invalid UTF-8, a lone surrogate, a
-// repeated key and nesting over 256 deep have no form: each is a [*FormatError].
+// Pass JSON text as a json.RawMessage or a jsontext.Value: a bare []byte is refused. Invalid UTF-8, a
+// lone surrogate, a repeated key and nesting over 256 deep have no form. Each is a [*FormatError].
 func Canonical(v any) ([]byte, error) {
 	var text []byte
 	switch v := v.(type) {
@@ -28,6 +28,8 @@ func Canonical(v any) ([]byte, error) {
 		text = v
 	case stdjson.RawMessage:
 		text = v
+	case []byte:
+		return nil, formatError(0, jsonfile.Errorf(jsonfile.WrongType, "a []byte would be kept as base64; pass JSON text as a json.RawMessage"))
 	}
 	if text == nil {
 		var err error

@@ -100,9 +100,6 @@ func (d Draft) Seal(previous merkle.Hash) (Entry, error) {
 	if d.Kind == "" {
 		return Entry{}, formatError(0, jsonfile.Errorf(jsonfile.MissingField, "an entry needs a kind"))
 	}
-	if _, ok := d.Body.([]byte); ok {
-		return Entry{}, formatError(0, jsonfile.Errorf(jsonfile.WrongType, "a []byte body would be kept as base64 for good; pass JSON text as a json.RawMessage"))
-	}
 	body, err := Canonical(d.Body)
 	if err != nil {
 		return Entry{}, err

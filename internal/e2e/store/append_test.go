@@ -245,3 +245,14 @@ func FuzzRoundTrip(f *testing.F) {
 		equal(t, "record", collect(t, must(s.Snapshot(t.Context())), q), want)
 	})
 }
+
+// The output of json.Marshal is easily passed as it is.
+func TestBytesAreNotStoredAsBase64(t *testing.T) {
+	s := storetest.New(t)
+	for _, count := range []int{0, 200} {
+		if _, err := s.Append(t.Context(), append(drafts(1, count), note([]byte("{}")))...); !errors.As(err, new(*chain.FormatError)) {
+			t.Errorf("after %d drafts: %v", count, err)
+		}
+	}
+	equal(t, "entries", len(intact(t, s)), 0)
+}
