@@ -60,6 +60,8 @@ var (
 		{[]string{"</"}, regexp.MustCompile(`(?i)(<[\w:.-]*(?:` + secretNames + `)(?:\s[^<>]*[^<>/])?>)(?:<!\[CDATA\[.*?\]\]>|[^<]+)(</)`)},
 		{[]string{"@tcp(", "@unix("}, regexp.MustCompile(`(\w:)[^\s"]+(@(?:tcp|unix)\()`)},
 		{[]string{"pwd="}, regexp.MustCompile(`(?i)((?:; *|MYSQL_)pwd=)(?:\{[^}]*\}|[^\s;]+)`)}, // PWD alone is the shell's folder
+		{[]string{"curl "}, regexp.MustCompile(`(\s(?:-u *|--user +)["']?[^\s:"']*:)[^\s"']+`)},
+		{[]string{"password '", "identified by '"}, regexp.MustCompile(`(?i)(\b(?:password|identified by) ')(?:[^']|'')+(')`)},
 		{[]string{"cookie:"}, regexp.MustCompile(`(?i)(cookie: *)[^\r\n]+`)},
 		{
 			[]string{"pass", "secret", "mnemonic", "cookie", "credential", "key", "token", "phrase"},
