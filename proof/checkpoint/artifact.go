@@ -66,6 +66,9 @@ func newPlaintext(w Workflow, parent merkle.Hash, d Draft) (*plaintext, error) {
 	case d.State == nil:
 		return nil, errors.New("it has no state")
 	}
+	if _, err := d.State.Seek(0, io.SeekStart); err != nil {
+		return nil, fmt.Errorf("its state cannot be read from the start: %w", err)
+	}
 	p := &plaintext{state: salted(h.StateSalt), context: salted(h.ContextSalt), buffer: make([]byte, 4+frameSize)}
 	p.sections = []io.Reader{
 		bytes.NewReader(text),

@@ -24,23 +24,27 @@ var (
 // recordTimeout bounds the recording of an outcome, which goes on after the caller's context has ended.
 const recordTimeout = 30 * time.Second
 
+// A Store is a journal whose writes are durable when they return, such as that of chain/store. One of
+// its transactions is no Store: a rollback would forget that an action had run.
+type Store interface {
+	chain.Appender
+	// Snapshot returns the durable entries as they stand now.
+	Snapshot(ctx context.Context) (chain.Journal, error)
+}
+
 // A Gate runs a workflow's actions at most once each. It keeps its record in a journal, as OPERATION entries.
 // The promise holds among all gates that share the journal, so a replacement agent must have the same one.
 // A gate refuses to run unless its journal starts with the head that the checkpoint names.
-// For that it reads the journal once, and from then on only what is new. It is safe for concurrent use.
+// It is safe for concurrent use.
 type Gate struct {
 	ledger  Submitter
-	journal chain.Appender
+	journal Store
 
 	running sync.Map // the nonces of the attempts that Run has not returned from
-
-	mu   sync.Mutex
-	seen prefix
 }
 
-// NewGate returns a Gate for the ledger's workflow and account. Each write to the journal must be durable
-// when it returns: give it a store, never one of a store's transactions.
-func NewGate(ledger Submitter, journal chain.Appender) *Gate {
+// NewGate returns a Gate for the ledger's workflow and account.
+func NewGate(ledger Submitter, journal Store) *Gate {
 	return &Gate{ledger: ledger, journal: journal}
 }
 
@@ -75,7 +79,7 @@ func (g *Gate) Run(ctx context.Context, c Checkpoint, id string, action func(con
 	if err := g.checkJournal(ctx, c.manifest.Journal); err != nil {
 		return "", err
 	}
-	// Last, since reading a long journal takes time enough for a pause.
+	// Last, so that a pause has the least time in which to go unseen.
 	if err := g.permit(ctx, c); err != nil {
 		return "", err
 	}
@@ -128,19 +132,23 @@ func (g *Gate) InDoubt(ctx context.Context) ([]Action, error) {
 	if err != nil {
 		return nil, err
 	}
+	journal, err := g.journal.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var open []Action
-	err = g.read(ctx, chain.Query{Kind: operationKind}, func(record chain.Record) {
+	for record, err := range journal.Entries(ctx, chain.Query{Kind: operationKind}) {
+		if err != nil {
+			return nil, err
+		}
 		op, ok := readOperation(record)
 		if !ok || op.Workflow != status.Workflow {
-			return
+			continue
 		}
 		open = slices.DeleteFunc(open, func(a Action) bool { return a.ID == op.Action.ID })
 		if op.State == started {
 			open = append(open, op.Action)
 		}
-	})
-	if err != nil {
-		return nil, err
 	}
 	return open, nil
 }

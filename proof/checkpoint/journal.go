@@ -53,50 +53,22 @@ func checkedTree(ctx context.Context, j chain.Journal) (merkle.Subtrees, error) 
 	return tree.Subtree, nil
 }
 
-// pageSize is how many entries a gate reads at once. Reading keeps the journal's writers waiting.
-const pageSize = 4096
-
-// A prefix is the start of a gate's journal, as far as the gate has read it.
-type prefix struct {
-	tree merkle.Stream
-	size uint64
-	last merkle.Hash
-}
-
 // checkJournal catches an agent that was given a new journal, or an old backup, which has forgotten what was done.
 // The length alone would not do, since such a journal grows again.
 func (g *Gate) checkJournal(ctx context.Context, named *merkle.Head) error {
 	if named == nil || named.Size == 0 {
 		return nil
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	p := &g.seen
-	// An entry's hash covers all before it, so the last one tells whether what was read is still there.
-	intact := false
-	if 0 < p.size && p.size <= named.Size {
-		if err := g.read(ctx, chain.Query{From: p.size, To: p.size}, func(r chain.Record) { intact = r.Hash == p.last }); err != nil {
-			return err
-		}
+	journal, err := g.journal.Snapshot(ctx)
+	if err != nil {
+		return err
 	}
-	if !intact {
-		*p = prefix{}
+	if journal.Size() < named.Size {
+		return proof.Unverified.Errorf("journal-too-short", "the checkpoint names %d entries, and the gate's journal has fewer: it may have lost operations", named.Size)
 	}
-	for p.size < named.Size {
-		page := chain.Query{From: p.size + 1, To: p.size + min(pageSize, named.Size-p.size)}
-		err := g.read(ctx, page, func(r chain.Record) {
-			p.tree.Append(merkle.LeafHash(r.Hash[:]))
-			p.size, p.last = p.size+1, r.Hash
-		})
-		if err != nil {
-			return err
-		}
-		if p.size < page.To {
-			return proof.Unverified.Errorf("journal-too-short", "the checkpoint names %d entries, and the gate's journal has fewer: it may have lost operations", named.Size)
-		}
-	}
-	if p.tree.Head() != *named {
+	head, err := journal.Tree(ctx).Head(named.Size)
+	if err == nil && head != *named {
 		return journalDiffers(*named)
 	}
-	return nil
+	return err
 }

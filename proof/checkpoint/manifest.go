@@ -36,7 +36,7 @@ type Action struct {
 	// ID is at most 128 bytes. It stands for one effect over the workflow's whole life, so an agent that
 	// resumes must give the same effect the same ID: "pay-INV-7", not a random value.
 	ID   string `json:"id"`
-	Name string `json:"name"`
+	Name string `json:"name"` // required
 }
 
 // A Manifest is the public part of a checkpoint. Its state and context hashes are keyed with

@@ -87,20 +87,3 @@ func readOperation(r chain.Record) (op operation, ok bool) {
 	ok = r.Kind == operationKind && json.Unmarshal([]byte(r.Body), &op) == nil && op.Profile == Profile
 	return op, ok && (op.State == started || op.State == done || op.State == notDone)
 }
-
-// read visits the records that q selects.
-func (g *Gate) read(ctx context.Context, q chain.Query, visit func(chain.Record)) error {
-	_, err := g.journal.Write(ctx, "", func(b chain.Batch) error {
-		for record, err := range b.Entries(ctx, q) {
-			if err != nil {
-				return err
-			}
-			visit(record)
-		}
-		return errOnlyReading
-	})
-	if errors.Is(err, errOnlyReading) {
-		return nil
-	}
-	return err
-}

@@ -30,9 +30,10 @@ const maxRecipients = 1024
 // A Draft is a checkpoint to be committed. Its description is published, and the rest is encrypted.
 type Draft struct {
 	Description
-	State   io.Reader // streamed; required
-	Context []byte    // such as the conversation so far; at most 16 MiB
-	Status  string    // where execution stands, such as "awaiting-payment"
+	// State is required. It is streamed from its start, so a draft whose Commit failed can be tried again.
+	State   io.ReadSeeker
+	Context []byte // such as the conversation so far; at most 16 MiB
+	Status  string // where execution stands, such as "awaiting-payment"
 }
 
 // A Writer commits one workflow's checkpoints.

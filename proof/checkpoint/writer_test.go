@@ -23,7 +23,7 @@ func TestWhatIsCommittedIsRestored(t *testing.T) {
 		state := make([]byte, size)
 		must(rand.NewChaCha8([32]byte{}).Read(state))
 		d := draft("")
-		d.State, d.Context = iotest.DataErrReader(iotest.HalfReader(bytes.NewReader(state))), state[:size/2]
+		d.State, d.Context = unread{iotest.DataErrReader(iotest.HalfReader(bytes.NewReader(state)))}, state[:size/2]
 		c := must(f.try(d))
 		if c.manifest.Artifact.SHA256 != sha256.Sum256(f.artifact()) {
 			t.Fatalf("with a state of %d bytes, the manifest has another digest than the artifact's", size)
@@ -163,22 +163,44 @@ func TestAPartialCheckpointIsNeverCommitted(t *testing.T) {
 		"a long locator":          {strings.NewReader(""), all(strings.Repeat("x", maxLocatorSize+1))},
 	} {
 		f, d := newFixture(), draft("")
-		d.State = test.state
+		d.State = unread{test.state}
 		if _, err := NewWriter(f.ledger, faulty{put: test.put}, key.Recipient()).Commit(t.Context(), Checkpoint{}, d); err == nil || f.ledger.status.Count > 0 {
 			t.Errorf("%s: got %v and %d checkpoints", name, err, f.ledger.status.Count)
 		}
 	}
 }
 
+// unread is a state that is at its start.
+type unread struct{ io.Reader }
+
+func (unread) Seek(int64, int) (int64, error) { return 0, nil }
+
+func TestADraftCanBeTriedAgain(t *testing.T) {
+	f, d := newFixture(), draft("the whole state")
+	full := faulty{put: func(_ context.Context, r io.Reader) (string, error) {
+		must(io.Copy(io.Discard, r))
+		return "", errors.New("full")
+	}}
+	if _, err := NewWriter(f.ledger, full, key.Recipient()).Commit(t.Context(), Checkpoint{}, d); err == nil {
+		t.Fatal("a checkpoint was committed without its artifact")
+	}
+	must(f.try(d))
+	s := must(f.verifier().Restore(t.Context(), 0))
+	defer s.Close()
+	if state := string(must(io.ReadAll(s))); state != "the whole state" {
+		t.Errorf("restored %q", state)
+	}
+}
+
 func TestCommitStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	f, d, reads := newFixture(), draft(""), 0
-	d.State = readerFunc(func(b []byte) (int, error) {
+	d.State = unread{readerFunc(func(b []byte) (int, error) {
 		if reads++; reads == 10 {
 			cancel()
 		}
 		return len(b), nil
-	})
+	})}
 	_, err := NewWriter(f.ledger, f.storage, key.Recipient()).Commit(ctx, Checkpoint{}, d)
 	if !errors.Is(err, context.Canceled) || reads > 12 {
 		t.Fatalf("got %v after %d reads", err, reads)
@@ -198,7 +220,7 @@ func TestALargeStateIsStreamed(t *testing.T) {
 		return io.MultiReader(io.LimitReader(r, size-1<<20), readerFunc(func([]byte) (int, error) { sample(); return 0, io.EOF }), r)
 	}
 	f, d, folder := newFixture(), draft(""), Folder(t.TempDir())
-	d.State = sampled(io.LimitReader(endless, size))
+	d.State = unread{sampled(io.LimitReader(endless, size))}
 	must(NewWriter(f.ledger, folder, key.Recipient()).Commit(t.Context(), Checkpoint{}, d))
 	watched := faulty{get: func(ctx context.Context, locator string) (io.Reader, error) {
 		object := must(folder.Get(ctx, locator))

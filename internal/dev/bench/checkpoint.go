@@ -40,7 +40,7 @@ func checkpoints(b *bench) {
 	var head checkpoint.Checkpoint
 	commit := func(storage checkpoint.Storage) {
 		head = must(checkpoint.NewWriter(account, storage, key.Recipient()).Commit(b.ctx, head, checkpoint.Draft{
-			Description: checkpoint.Description{Run: "bench", Kind: "step"}, State: io.LimitReader(anyBytes{}, stateSize),
+			Description: checkpoint.Description{Run: "bench", Kind: "step"}, State: io.NewSectionReader(anyBytes{}, 0, stateSize),
 		}))
 	}
 	verify := func(keys ...age.Identity) func() {
@@ -96,7 +96,7 @@ func hashesAndCipher() {
 // anyBytes is a state that costs nothing to read.
 type anyBytes struct{}
 
-func (anyBytes) Read(b []byte) (int, error) { return len(b), nil }
+func (anyBytes) ReadAt(b []byte, _ int64) (int, error) { return len(b), nil }
 
 // nowhere is a storage that costs nothing to write.
 type nowhere struct{ checkpoint.Storage }

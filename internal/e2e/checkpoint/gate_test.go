@@ -12,6 +12,7 @@ import (
 
 	"github.com/anchorlog/anchorlog/arc/ledger"
 	"github.com/anchorlog/anchorlog/chain"
+	"github.com/anchorlog/anchorlog/chain/store"
 	"github.com/anchorlog/anchorlog/internal/storetest"
 	"github.com/anchorlog/anchorlog/proof/checkpoint"
 )
@@ -71,7 +72,7 @@ func TestTheGateRunsOnlyWhatTheLedgerAllows(t *testing.T) {
 
 // flaky loses one write that adds an entry: before it is stored, or after, when only the answer is lost.
 type flaky struct {
-	chain.Appender
+	checkpoint.Store
 	failAt, writes int
 	stored         bool
 }
@@ -80,7 +81,7 @@ var errCrash = errors.New("crash")
 
 func (f *flaky) Write(ctx context.Context, key string, build func(chain.Batch) error) ([]chain.Record, error) {
 	failing := false
-	records, err := f.Appender.Write(ctx, key, func(b chain.Batch) error {
+	records, err := f.Store.Write(ctx, key, func(b chain.Batch) error {
 		err := build(b)
 		if err == nil {
 			f.writes++
@@ -112,7 +113,7 @@ func TestACrashAtAnyPointNeverRunsAnActionTwice(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var bank payments
 			database := storetest.SQLite(t)
-			test.journal.Appender = database.Open(t, "")
+			test.journal.Store = database.Open(t, "")
 			_, err := checkpoint.NewGate(w.executor, &test.journal).Run(t.Context(), c, "a", bank.pay)
 			is(t, err, errCrash)
 
@@ -194,7 +195,7 @@ func TestAGateRefusesAJournalThatHasForgotten(t *testing.T) {
 }
 
 // switchable is a database whose content is replaced under a running agent.
-type switchable struct{ chain.Appender }
+type switchable struct{ checkpoint.Store }
 
 func TestAGateRefusesAJournalThatHasForgottenAndGrownAgain(t *testing.T) {
 	w, ctx, journal, other := newWorld(t, sharedChain), t.Context(), storetest.New(t), storetest.New(t)
@@ -218,14 +219,14 @@ func TestAGateRefusesAJournalThatHasForgottenAndGrownAgain(t *testing.T) {
 	grow(journal, 1)
 	first := commit("a", "b")
 	must(gate.Run(ctx, first, "a", bank.pay))
-	grow(journal, 4100) // more than the gate reads at once
+	grow(journal, 100)
 	second := commit("a", "c", "d")
 	must(gate.Run(ctx, second, "c", bank.pay))
 	must(gate.Run(ctx, first, "b", bank.pay))
 	must(gate.Run(ctx, second, "d", bank.pay))
 
-	grow(other, 4200)
-	database.Appender = other
+	grow(other, 200)
+	database.Store = other
 	for _, gate := range []*checkpoint.Gate{gate, checkpoint.NewGate(w.executor, other)} {
 		_, err := gate.Run(ctx, second, "a", bank.pay)
 		expect(t, err, "mismatch journal-differs")
@@ -237,15 +238,19 @@ func TestAGateRefusesAJournalThatHasForgottenAndGrownAgain(t *testing.T) {
 
 // slowToRead lets something happen while a gate reads its journal.
 type slowToRead struct {
-	chain.Appender
+	checkpoint.Store
 	meanwhile func()
 }
 
-func (s slowToRead) Write(ctx context.Context, key string, build func(chain.Batch) error) ([]chain.Record, error) {
-	if key == "" {
-		s.meanwhile()
+func (s slowToRead) Snapshot(ctx context.Context) (chain.Journal, error) {
+	s.meanwhile()
+	return s.Store.Snapshot(ctx)
+}
+
+func TestATransactionCannotHoldAGatesRecord(t *testing.T) {
+	if _, ok := any(new(store.Tx)).(checkpoint.Store); ok {
+		t.Error("a gate would take a transaction, whose rollback lets an action run twice")
 	}
-	return s.Appender.Write(ctx, key, build)
 }
 
 func TestAPauseWhileTheGateReadsItsJournal(t *testing.T) {
