@@ -95,8 +95,8 @@ func (r *Reader) AskVerifier(ctx context.Context, manifest proof.Proof) (Opinion
 	}
 	entry, ours := proof.NewVerifier(r, manifest.Shop).Check(ctx, manifest)
 	index := entry.Anchor().Number - 1
-	if fault := proof.Classify(ours); fault != nil {
-		if fault.Verdict != proof.Mismatch && !slices.Contains([]string{"no-anchors", "beyond-anchors", "later-anchor"}, fault.Code) {
+	if ours != nil {
+		if !refuses(ours) && !lacksAnchor(ours) {
 			return Opinion{}, ours
 		}
 		if index, err = r.firstOfSize(ctx, manifest.Shop, manifest.Head.Size); err != nil {
@@ -117,6 +117,12 @@ func (r *Reader) AskVerifier(ctx context.Context, manifest proof.Proof) (Opinion
 		})
 		return finding, err
 	}, func(a, b Finding) bool { return a == b })
+	if err == nil && findings[0].Accepted && lacksAnchor(ours) {
+		// The anchor was mined meanwhile, or our check met a backend that is behind. Neither is a contradiction.
+		if entry, ours = r.checkOnceAnchored(ctx, manifest); ours != nil && !refuses(ours) {
+			return Opinion{}, ours
+		}
+	}
 	switch {
 	case rpc.CauseOf(err) == rpc.TooLarge && ours == nil:
 		opinion.Agreement, opinion.Why = Abstains, "The MANIFEST is too large for the node to put to the contract."
@@ -127,6 +133,32 @@ func (r *Reader) AskVerifier(ctx context.Context, manifest proof.Proof) (Opinion
 		opinion.Agreement, opinion.Why = compare(findings[0], entry, ours)
 	}
 	return opinion, nil
+}
+
+// refuses reports whether a check found fault with the proof itself, which asking again cannot change.
+func refuses(err error) bool {
+	return proof.VerdictOf(err) == proof.Mismatch || hasCode(err, "later-anchor")
+}
+
+func lacksAnchor(err error) bool { return hasCode(err, "no-anchors", "beyond-anchors") }
+
+func hasCode(err error, codes ...string) bool {
+	return err != nil && slices.Contains(codes, proof.Classify(err).Code)
+}
+
+// checkOnceAnchored checks a proof, and gives the nodes a while to show its anchor.
+func (r *Reader) checkOnceAnchored(ctx context.Context, p proof.Proof) (entry proof.Entry, err error) {
+	n, err := r.client().First(ctx)
+	if err != nil {
+		return entry, err
+	}
+	_ = n.CatchUp(ctx, func() error { // the last check's error says more
+		if entry, err = proof.NewVerifier(r, p.Shop).Check(ctx, p); lacksAnchor(err) {
+			return n.Lagging("it has no anchor of %d entries", p.Head.Size)
+		}
+		return nil
+	})
+	return entry, err
 }
 
 // firstOfSize returns the index of the first anchor of at least that size, or else their count.

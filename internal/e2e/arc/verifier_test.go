@@ -193,6 +193,33 @@ func TestOpinions(t *testing.T) {
 	})
 }
 
+func TestABackendThatLacksTheAnchorIsNoContradiction(t *testing.T) {
+	j := &sample.Journal{Shop: chain.Address{0x5c}}
+	c := arctest.New(t, arctest.Config{Shops: proof.FixedSource{j.Shop: nil}})
+	for number := range uint64(2) { // the backend has no anchor, and then only an earlier one
+		j.Add(chain.Draft{Kind: "MANIFEST", Invoice: new("INV"), At: sample.Start, Body: manifestBody(nil)})
+		j.Anchor(j.Size())
+		before, _ := c.Head()
+		if err := c.Anchor(j.Shop, j.Anchors[number].Head); err != nil {
+			t.Fatal(err)
+		}
+		p := must(must(j.Verifier().Open(t.Context(), j)).Prove(t.Context(), number+1))
+		counts := func(r faultnode.Request) bool {
+			return strings.Contains(fmt.Sprintf("%s", r.Calls[0].Params), "05d85eda")
+		}
+		for _, late := range []int{1, 4} {
+			proxy := faultnode.New(t, c.URL, faultnode.When(counts, faultnode.First(late, faultnode.Behind(before))))
+			if opinion, err := dial(proxy.URL).AskVerifier(t.Context(), p); opinion.Agreement != arc.Agrees {
+				t.Errorf("entry %d, after %d late counts: %s %s %v", p.Number, late, opinion.Agreement, opinion.Why, err)
+			}
+		}
+		if number > 0 {
+			_, err := dial(faultnode.New(t, c.URL, faultnode.When(counts, faultnode.Behind(before))).URL).AskVerifier(t.Context(), p)
+			wantUnverified(t, err, "beyond-anchors")
+		}
+	}
+}
+
 func TestTheContractClimbsEveryShapeOfTree(t *testing.T) {
 	var journals []*sample.Journal
 	shops := proof.FixedSource{}
