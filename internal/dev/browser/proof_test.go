@@ -109,6 +109,21 @@ func TestAContractThatContradictsUsIsAWarning(t *testing.T) {
 	b.shows("#contract", "another choice")
 }
 
+func TestANodeThatFallsBehindTheVerdictGivesNoAnswer(t *testing.T) {
+	j := sample.New(1, 30, 1)
+	b := visit(t, &sample.Journal{Shop: j.Shop})
+	before, _ := b.evm.Head()
+	if err := b.evm.Anchor(j.Shop, j.Anchors[0].Head); err != nil {
+		t.Fatal(err)
+	}
+	b.choose(j.Download())
+	b.ends(proof.Verified, "")
+	b.node.Set(faultnode.Behind(before))
+	b.act(click("#open-1"))
+	b.ends(proof.Verified, "")
+	b.contract("silent")
+}
+
 func TestLinks(t *testing.T) {
 	j := sample.New(1, 30, 1)
 	b := visit(t, j)

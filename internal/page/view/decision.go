@@ -93,6 +93,8 @@ func (d *Decision) Ask(ctx context.Context) Contract {
 	c := Contract{State: string(opinion.Agreement), Why: opinion.Why, Answer: opinion.Finding.Answer, Input: fmt.Sprintf("%#x", opinion.Input)}
 	switch {
 	case opinion.Agreement != arc.Agrees:
+	case !opinion.Finding.Accepted && verdict.Name == proof.Verified: // our own second check failed too
+		return Contract{State: "silent", Why: "It gave no answer that counts: the node no longer shows the anchor that it gave for the verdict. It may be behind, so try again, or with another node."}
 	case !opinion.Finding.Accepted:
 		c.State = "refuses"
 	case verdict.Name == proof.Verified:
