@@ -40,6 +40,7 @@ var httpClient = &http.Client{
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: rpc.Parallel,
 		IdleConnTimeout:     30 * time.Second,
+		TLSHandshakeTimeout: time.Minute, // a handshake outlives the request that began it
 	},
 	// A redirect would let a node choose another host, and hand it the URL in the Referer header.
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
