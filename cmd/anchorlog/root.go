@@ -111,6 +111,8 @@ func usageError(format string, args ...any) error {
 // hideSecrets cuts each URL in text to its host, and hides what may be a private key. It is for
 // messages that quote an argument, which may be a secret typed in the wrong place.
 func hideSecrets(text string) string {
+	// An @ after a slash may end a password or lie in a path, so no part is known to be the host.
+	text = regexp.MustCompile(`(\w+://)\S*[/?#]\S*@[^\s"]*`).ReplaceAllString(text, "$1…")
 	text = regexp.MustCompile(`(\w+://)(?:\S*@)?([^\s/?#"]*)[^\s"]*`).ReplaceAllString(text, "$1$2")
 	return regexp.MustCompile(`[[:xdigit:]]{64}|AGE-SECRET-KEY-[^\s"]+`).ReplaceAllString(text, "…")
 }
