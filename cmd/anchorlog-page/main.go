@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -49,6 +50,11 @@ the go command, and contacts no node.`,
 			if len(args) > 0 || o.out == "" && !o.serve {
 				return errors.New("give --out DIR or --serve, and no argument; --help lists the flags")
 			}
+			for _, name := range []string{"network", "contract", "verifier"} { // an unset variable must not choose what the site trusts
+				if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+					return fmt.Errorf("--%s is empty", name)
+				}
+			}
 			site, err := o.site()
 			if err != nil {
 				return err
@@ -66,6 +72,9 @@ the go command, and contacts no node.`,
 	cmd.Flags().BoolVar(&o.serve, "serve", false, "serve the site on 127.0.0.1 until interrupted")
 	cmd.Flags().Uint16Var(&o.port, "port", 0, "the `port` for --serve (default a free one)")
 	o.add(cmd)
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { // which quotes the value, perhaps a URL with its key
+		return errors.New(regexp.MustCompile(`://[^\s"]*`).ReplaceAllString(err.Error(), "://…"))
+	})
 	cmd.SetArgs(args)
 	cmd.SetOut(stdout)
 	if err := cmd.Execute(); err != nil {

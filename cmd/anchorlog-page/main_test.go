@@ -63,6 +63,11 @@ func TestWrongUsageWritesNothingAndQuotesNoKey(t *testing.T) {
 		"--rpc-url https://me:SECRET@node.example":      "user or a password",
 		"--rpc-url http://node.example/SECRET":          "starts with https://",
 		"--rpc-url //node.example/SECRET --publish-url": "starts with https://",
+		"--publish-url=https://node.example/SECRET":     "--publish-url",
+		"-rpc-url=https://node.example/SECRET":          "unknown shorthand flag",
+		"--network=":                                    "--network is empty",
+		"--contract=":                                   "--contract is empty",
+		"--verifier=":                                   "--verifier is empty",
 	} {
 		var output strings.Builder
 		dir := filepath.Join(t.TempDir(), "site")
