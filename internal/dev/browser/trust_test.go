@@ -229,6 +229,17 @@ func TestOnlyTheManifestLeavesTheBrowser(t *testing.T) {
 	}
 }
 
+func TestNoTextIsHidden(t *testing.T) {
+	// Tag characters spell words that a model reads and a person does not see. The marks reorder digits.
+	const tags, marks, joined = "\U000e0050\U000e0041\U000e0059", "\u200f12 \u061c34\u200e\u00ad", "👩\u200d💻 می\u200cروم"
+	j := sample.New(1, 20, 1)
+	decide(j, "s", "INV", marks, joined, "Regards"+tags, true)
+	b := visit(t, j)
+	b.choose(fileOf(proofOf(j, "INV")))
+	b.ends(proof.Verified, "")
+	b.shows("#story", "Regards‹U+E0050›‹U+E0041›‹U+E0059›", "‹U+200F›12 ‹U+061C›34‹U+200E›‹U+00AD›", joined)
+}
+
 func TestTextStaysText(t *testing.T) {
 	const markup = `<img src=x onerror="document.title='ran'"><script>document.title='ran'</script><b>Acme</b>`
 	j := sample.New(1, 20, 1)

@@ -8,11 +8,11 @@ export const byID = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /** @param {string} id */
 export const input = (id) => /** @type {HTMLInputElement} */ (byID(id));
 
-// These are invisible, or turn the text around them backwards.
-const deceptive = /(?![\t\n]|\r\n)[\p{Cc}\u200b\u2028-\u202e\u2060-\u2069\ufeff]/gu;
+// These are invisible, or turn the text around them backwards. The two joiners stay: emoji and some scripts need them.
+const deceptive = /(?![\t\n\u200c\u200d]|\r\n)[\p{Cc}\p{Cf}\u2028\u2029\u2065\u{e0000}-\u{e007f}]/gu;
 
 /** @param {string} text */
-const reveal = (text) => text.replace(deceptive, (c) => `‹U+${c.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`);
+const reveal = (text) => text.replace(deceptive, (c) => `‹U+${Number(c.codePointAt(0)).toString(16).toUpperCase().padStart(4, "0")}›`);
 
 /** @param {Child[]} children */
 const nodes = (children) => children.flatMap((child) => (!child ? [] : [typeof child === "string" ? reveal(child) : child]));
