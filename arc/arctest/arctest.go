@@ -135,6 +135,8 @@ func (c *Chain) startNode(config Config) (err error) {
 	settings.TxPool.NoLocals = true
 	settings.LogNoHistory = true // logs are searched without an index, which would lag behind the head
 	settings.RPCGasCap = 30_000_000
+	// Gas alone bounds a call or a block. By default the clock does too, which a busy machine runs down.
+	settings.RPCEVMTimeout, settings.Miner.Recommit = 0, time.Hour
 	settings.TrieCleanCache, settings.SnapshotCache = 16, 16
 	if c.stack, err = node.New(&node.Config{P2P: p2p.Config{NoDiscovery: true, NoDial: true}}); err != nil {
 		return err
