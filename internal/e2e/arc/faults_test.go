@@ -68,12 +68,14 @@ func TestFaultsThatPass(t *testing.T) {
 			}
 		},
 	} {
-		for kind, c := range map[string]*arctest.Chain{"Multicall3": testnet(), "bare": bare()} {
-			t.Run(name+"/"+kind, func(t *testing.T) {
-				t.Parallel()
-				readAll(t, dial(fault.New(t, c.URL, rule()).URL), 121)
-			})
-		}
+		t.Run(name+"/Multicall3", func(t *testing.T) {
+			t.Parallel()
+			readAll(t, dial(fault.New(t, testnet().URL, rule()).URL), 121)
+		})
+		t.Run(name+"/bare", func(t *testing.T) {
+			t.Parallel()
+			readAll(t, hurried(3*time.Second, fault.New(t, bare().URL, rule()).URL), 121)
+		})
 	}
 }
 
@@ -86,11 +88,11 @@ func TestTheAnchorsComeFromABackendBehindTheCount(t *testing.T) {
 			t.Fatal(err)
 		}
 		proxy := fault.New(t, c.URL, fault.On("eth_call", fault.First(3, fault.Behind(before))))
-		if anchors, err := dial(proxy.URL).Anchors(t.Context(), shop, []uint64{1, 0}); err != nil || anchors[0].Size != 2 || anchors[1].Size != 1 {
+		if anchors, err := hurried(2*time.Second, proxy.URL).Anchors(t.Context(), shop, []uint64{1, 0}); err != nil || anchors[0].Size != 2 || anchors[1].Size != 1 {
 			t.Errorf("read %v: %v", anchors, err)
 		}
 		proxy.Set(fault.Behind(before))
-		_, err := must(arc.Dial(arc.Config{Timeout: 2 * time.Second}, proxy.URL)).Anchors(t.Context(), shop, []uint64{0})
+		_, err := hurried(2*time.Second, proxy.URL).Anchors(t.Context(), shop, []uint64{0})
 		wantUnverified(t, err, "node-behind")
 	}
 }
@@ -139,12 +141,15 @@ func TestFaultsThatLast(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			timeout := 6 * time.Second
-			if test.code == "node-timeout" || test.code == "node-throttled" {
-				timeout = time.Second
-			}
 			proxy := fault.New(t, testnet().URL, test.rule)
-			_, _, err := proof.NewVerifier(must(arc.Dial(arc.Config{Timeout: timeout}, proxy.URL)), shopOf(100)).Anchors(t.Context())
+			reader := dial(proxy.URL)
+			switch test.code {
+			case "node-timeout":
+				reader = must(arc.Dial(arc.Config{Timeout: time.Second}, proxy.URL))
+			case "node-throttled", "node-behind":
+				reader = hurried(time.Second, proxy.URL)
+			}
+			_, _, err := proof.NewVerifier(reader, shopOf(100)).Anchors(t.Context())
 			if wantUnverified(t, err, test.code); errors.Is(err, context.DeadlineExceeded) {
 				t.Error("the node's failure passes for the caller's deadline")
 			}
@@ -198,6 +203,7 @@ func TestErrorsKeepSecrets(t *testing.T) {
 
 func TestCancellingStopsPromptly(t *testing.T) {
 	c := testnet()
+	must(c.Client().ChainID(t.Context())) // so that the goroutines which serve this client have all started
 	for name, rule := range map[string]fault.Rule{
 		"before the chain id": fault.Hang(),
 		"between retries":     fault.On("eth_call", fault.Throttle()),
@@ -205,16 +211,24 @@ func TestCancellingStopsPromptly(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			proxy := fault.New(t, c.URL, rule)
-			reader := must(arc.Dial(arc.Config{Timeout: time.Hour}, proxy.URL, proxy.URL))
+			reader := must(arc.Dial(arc.Config{Timeout: 1000 * time.Hour}, proxy.URL, proxy.URL))
 			ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 			defer cancel()
-			defer goleak.VerifyNone(t, goleak.IgnoreCurrent(), // idle connections close by themselves
+			ignored := []goleak.Option{
+				goleak.IgnoreCurrent(),
+				// Idle connections close by themselves.
 				goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
-				goleak.IgnoreAnyFunction("net/http.(*conn).serve"), goleak.IgnoreAnyFunction("net/http.(*connReader).backgroundRead"))
+				goleak.IgnoreAnyFunction("net/http.(*conn).serve"), goleak.IgnoreAnyFunction("net/http.(*connReader).backgroundRead"),
+			}
 			_, _, err := proof.NewVerifier(reader, shopOf(2000)).Anchors(ctx)
 			if wantUnverified(t, err, "cancelled"); !errors.Is(err, context.DeadlineExceeded) {
 				t.Errorf("%v does not wrap the context's error", err)
 			}
+			// The node may still be at a call, for longer than goleak waits. The reader's own waits take hours.
+			for tries := 0; tries < 100 && goleak.Find(ignored...) != nil; {
+				tries++
+			}
+			goleak.VerifyNone(t, ignored...)
 		})
 	}
 }

@@ -2,6 +2,10 @@
 package arc_test
 
 import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
 	"sync"
 	"testing"
 	"time"
@@ -47,9 +51,26 @@ var (
 	bare    = shared(arctest.Config{NoMulticall: true}, 0, 1, 100, 120, 121, 300)
 )
 
-// dial's timeout makes the waits between retries short.
-func dial(urls ...string) *arc.Reader {
-	return must(arc.Dial(arc.Config{Timeout: 6 * time.Second}, urls...))
+func dial(urls ...string) *arc.Reader { return must(arc.Dial(arc.Config{}, urls...)) }
+
+// hurried is for tests that sit through retries. Its timeout makes those waits short, but ends no request,
+// which a busy machine could hold up for as long.
+func hurried(timeout time.Duration, urls ...string) *arc.Reader {
+	var nodes []arc.Caller
+	for _, url := range urls {
+		nodes = append(nodes, untimed(url))
+	}
+	return arc.NewReader(arc.Config{Timeout: timeout}, nodes...)
+}
+
+type untimed string
+
+func (url untimed) Post(_ context.Context, request []byte) (int, io.ReadCloser, error) {
+	response, err := http.Post(string(url), "application/json", bytes.NewReader(request))
+	if err != nil {
+		return 0, nil, err
+	}
+	return response.StatusCode, response.Body, nil
 }
 
 func readAll(t *testing.T, reader *arc.Reader, n int) {

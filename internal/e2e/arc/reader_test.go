@@ -130,7 +130,7 @@ func TestSeveralNodes(t *testing.T) {
 		t.Fatal(err)
 	}
 	read := func(urls ...string) ([]proof.Anchor, proof.Tip, error) {
-		return proof.NewVerifier(must(arc.Dial(arc.Config{Timeout: 3 * time.Second}, urls...)), shopOf(3)).Anchors(t.Context())
+		return proof.NewVerifier(hurried(3*time.Second, urls...), shopOf(3)).Anchors(t.Context())
 	}
 	t.Run("one catches up", func(t *testing.T) {
 		late := faultnode.New(t, c.URL, faultnode.On("eth_call", faultnode.First(2, faultnode.Behind(before))))

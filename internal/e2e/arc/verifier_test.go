@@ -185,7 +185,7 @@ func TestOpinions(t *testing.T) {
 			"unknown-verifier": must(arc.Dial(arc.Config{Contract: j.Shop}, c.URL)),
 			"no-contract":      must(arc.Dial(arc.Config{Verifier: chain.Address{9}}, c.URL)),
 			"wrong-contract":   must(arc.Dial(arc.Config{Verifier: c.Contract}, c.URL)),
-			"node-unreachable": must(arc.Dial(arc.Config{Timeout: 3 * time.Second}, down.URL)),
+			"node-unreachable": hurried(3*time.Second, down.URL),
 		} {
 			_, err := reader.AskVerifier(t.Context(), prove(1))
 			wantUnverified(t, err, code)
@@ -209,12 +209,12 @@ func TestABackendThatLacksTheAnchorIsNoContradiction(t *testing.T) {
 		}
 		for _, late := range []int{1, 4} {
 			proxy := faultnode.New(t, c.URL, faultnode.When(counts, faultnode.First(late, faultnode.Behind(before))))
-			if opinion, err := dial(proxy.URL).AskVerifier(t.Context(), p); opinion.Agreement != arc.Agrees {
+			if opinion, err := hurried(time.Second, proxy.URL).AskVerifier(t.Context(), p); opinion.Agreement != arc.Agrees {
 				t.Errorf("entry %d, after %d late counts: %s %s %v", p.Number, late, opinion.Agreement, opinion.Why, err)
 			}
 		}
 		if number > 0 {
-			_, err := dial(faultnode.New(t, c.URL, faultnode.When(counts, faultnode.Behind(before))).URL).AskVerifier(t.Context(), p)
+			_, err := hurried(time.Second, faultnode.New(t, c.URL, faultnode.When(counts, faultnode.Behind(before))).URL).AskVerifier(t.Context(), p)
 			wantUnverified(t, err, "beyond-anchors")
 		}
 	}

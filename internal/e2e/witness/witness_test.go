@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/anchorlog/anchorlog/arc"
 	"github.com/anchorlog/anchorlog/arc/arctest"
@@ -24,7 +23,7 @@ func TestWitnessOnTheEVM(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "record.json")
 	run := func(url, code string) *witness.Report {
 		t.Helper()
-		reader, err := arc.Dial(arc.Config{Timeout: 3 * time.Second}, url)
+		reader, err := arc.Dial(arc.Config{}, url)
 		check(t, err)
 		network, err := reader.Network(t.Context())
 		check(t, err)
