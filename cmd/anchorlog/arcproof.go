@@ -114,8 +114,11 @@ func askContract(ctx context.Context, out *output, reader *arc.Reader, manifest 
 	if err != nil {
 		return err
 	}
-	out.fields["contract"] = opinion
 	found := opinion.Finding
+	if opinion.Agreement == arc.Agrees && !found.Accepted { // our own second check failed too
+		return proof.Unverified.Errorf("node-behind", "the node no longer shows the anchor that it has just given, so the contract's answer does not count: try again, or use another node")
+	}
+	out.fields["contract"] = opinion
 	if found.Answer != "" {
 		out.printf("The contract answers: %s\n", found.Answer)
 	}
