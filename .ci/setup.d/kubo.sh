@@ -11,7 +11,7 @@ kubo_repo=$(mktemp -d "$CI_TMP/ipfs.XXXXXX")
 IPFS_PATH=$kubo_repo "$kubo" init --profile test --empty-repo >/dev/null
 IPFS_PATH=$kubo_repo IPFS_TELEMETRY=off "$kubo" daemon --offline >"$kubo_repo/log" 2>&1 &
 kubo_pid=$!
-on_exit "kill $kubo_pid 2>/dev/null || true"
+on_exit "kill -KILL $kubo_pid 2>/dev/null && wait $kubo_pid 2>/dev/null" # asked to stop, it would go on writing to its folder
 
 for _ in $(seq 600); do
   if grep -q 'Daemon is ready' "$kubo_repo/log" || ! kill -0 "$kubo_pid" 2>/dev/null; then break; fi
