@@ -107,6 +107,8 @@ func (s *scan) take(buffer *[]byte) ([]byte, error) {
 			text := in.consume(n)
 			in.buffer = append(in.buffer[:0], in.text...)
 			in.text = in.buffer
+			// Where entries are long, a chunk must hold several, or the search for its end would pass over most of it.
+			in.least = min(8*len(in.text), 16*chunkSize)
 			return text, nil
 		}
 	}

@@ -26,6 +26,7 @@ type window struct {
 	text   []byte
 	offset int64 // of text[0] in the file's text
 	eof    bool
+	least  int // to hold after a fill, if more than chunkSize
 	buffer []byte
 	fast   recognizer
 }
@@ -39,8 +40,7 @@ func (w *window) fill(buffer *[]byte) error {
 	if have > maxValueSize {
 		return errValueSize
 	}
-	// Where entries are long, a chunk must hold several, or the search for its end would pass over most of it.
-	size := min(max(chunkSize, 2*have, min(8*have, 16*chunkSize)), maxValueSize+chunkSize)
+	size := min(max(chunkSize, 2*have, w.least), maxValueSize+chunkSize)
 	*buffer = slices.Grow((*buffer)[:0], size)[:size]
 	copy(*buffer, w.text)
 	var err error
