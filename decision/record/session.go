@@ -30,6 +30,9 @@ type Session struct {
 	room    int // what is left of traceRoom
 	choices []chosen
 	closed  *chain.Draft // the SESSION entry, fixed by the first Commit
+
+	committing sync.Mutex
+	unprovable error // what the write found, which a retry that writes nothing must report too
 }
 
 // A Choice is what the agent decided about one subject.
@@ -155,8 +158,10 @@ func (s *Session) Commit(ctx context.Context, failure error) ([]decision.ID, err
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
 
-	var unprovable error
+	s.committing.Lock()
+	defer s.committing.Unlock()
 	records, err := s.recorder.journal.Write(ctx, "session "+s.id, func(batch chain.Batch) error {
+		s.unprovable = nil
 		written, err := batch.Add(session)
 		if err != nil {
 			return err
@@ -173,14 +178,14 @@ func (s *Session) Commit(ctx context.Context, failure error) ([]decision.ID, err
 				return err
 			}
 			if !slices.Contains(known, c.check.Fingerprint) { // it was rolled back, or is in another journal
-				unprovable = errors.Join(unprovable, fmt.Errorf("the decision about %q is recorded without its check, which is not in the journal", c.id.Invoice))
+				s.unprovable = errors.Join(s.unprovable, fmt.Errorf("the decision about %q is recorded without its check, which is not in the journal", c.id.Invoice))
 			}
 		}
 		for _, c := range choices {
 			body, err := member.Manifest(ctx, s.withoutTrace(batch, written.Number), s.id, c.id.Invoice)
 			if errors.As(err, new(*proof.Error)) {
 				// Another writer's entry spoils this decision. The session is evidence all the same.
-				unprovable = errors.Join(unprovable, fmt.Errorf("the decision about %q is recorded without a MANIFEST: %w", c.id.Invoice, err))
+				s.unprovable = errors.Join(s.unprovable, fmt.Errorf("the decision about %q is recorded without a MANIFEST: %w", c.id.Invoice, err))
 				continue
 			}
 			if err == nil {
@@ -201,7 +206,7 @@ func (s *Session) Commit(ctx context.Context, failure error) ([]decision.ID, err
 			ids = append(ids, decision.ID{Session: s.id, Invoice: *record.Invoice})
 		}
 	}
-	return ids, unprovable
+	return ids, s.unprovable
 }
 
 // withoutTrace reads the batch with the session's own body cut down to its id, which is all that a MANIFEST

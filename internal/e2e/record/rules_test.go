@@ -136,3 +136,15 @@ func TestAChoiceOnAnotherJournalsCheckIsReported(t *testing.T) {
 	}
 	equal(t, "kinds", kinds(s), "SESSION AGENT MANIFEST")
 }
+
+func TestARetriedCommitStillReportsTheMissingCheck(t *testing.T) {
+	elsewhere := must(record.New(storetest.New(t), record.Options{}).Check(t.Context(), invoice("10")))
+	_, session := record.New(storetest.New(t), record.Options{}).Open(t.Context(), "")
+	must(session.Choose(record.Choice{Subject: elsewhere.Subject, Action: "PAY_NOW", Check: elsewhere}))
+	for range 2 {
+		ids, err := session.Commit(t.Context(), nil)
+		if len(ids) != 1 || err == nil || strings.Count(err.Error(), "without its check") != 1 {
+			t.Fatalf("got %v, %v", ids, err)
+		}
+	}
+}
