@@ -42,7 +42,7 @@ type Options struct {
 	//
 	// It adds to the built-in redaction, which removes the values of fields such as password and api_key,
 	// Authorization headers, passwords in URLs, and tokens and keys of well-known shapes.
-	// It may be called concurrently.
+	// It may be called concurrently. If it panics, none of that text is written.
 	Redact func(field, text string) string
 }
 

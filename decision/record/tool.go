@@ -2,8 +2,10 @@ package record
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -119,4 +121,28 @@ func asValue(text string) jsontext.Value {
 		return nil
 	}
 	return nested[len(open) : len(nested)-len(end)]
+}
+
+// asText spells a tool's value as a framework would for its model. It never prints a value with %v,
+// which would show the unexported fields where clients keep their credentials.
+func asText(value any) (spelt string) {
+	switch value := value.(type) {
+	case string:
+		return value
+	case []byte:
+		return string(value)
+	case json.RawMessage:
+		return string(value)
+	case jsontext.Value:
+		return string(value)
+	}
+	spelt = fmt.Sprintf("[a %T that has no JSON form]", value)
+	defer func() { _ = recover() }() // a value's own MarshalJSON may panic, after the tool has had its effect
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(value) != nil {
+		return spelt
+	}
+	return strings.TrimSuffix(text.String(), "\n")
 }

@@ -34,13 +34,15 @@ func TestBuiltInRedaction(t *testing.T) {
 		{`{"token":"eyJhbGci.eyJzdWIi.c2ln","api_keys":["a"]}`, `{"token":"[redacted]","api_keys":"[redacted]"}`},
 		{"the key sk-" + strings.Repeat("x", 24) + " is wrong", "the key [redacted] is wrong"},
 		{"Your recovery phrase is:\n" + strings.Repeat("1. word\n", 24) + "Done", "Your recovery phrase is:\n[redacted]\nDone"},
-		{"seed phrase: " + strings.Repeat("word, ", 11) + "last.", "seed phrase: [redacted]."},
+		{"Yes, seed phrase: " + strings.Repeat("word, ", 11) + "last.", "Yes, seed phrase: [redacted]."},
 		{"passphrase: correct horse\nuser: a", "passphrase: [redacted]\nuser: a"},
 		{`["cast","--private-key","0xabc","0x1"]`, `["cast","--private-key","[redacted]","0x1"]`},
 		{`[{"name":"DB_PASSWORD","value":"a"},{"name":"HOST","value":"h"}]`, `[{"name":"DB_PASSWORD","value":"[redacted]"},{"name":"HOST","value":"h"}]`},
 		{"curl -s -u erp:hunter2 https://h", "curl -s -u erp:[redacted] https://h"},
 		{"ALTER ROLE erp PASSWORD 'a''b c';", "ALTER ROLE erp PASSWORD '[redacted]';"},
 		{"postgres://erp:123#abc@db", "postgres://erp:[redacted]@db"},
+		{"login: password: a limit: 5000", "login: password: [redacted] limit: 5000"},
+		{"password=a limit=5000", "password=[redacted] limit=5000"},
 		{"AWS_SECRET_ACCESS_KEY=abc/def", "AWS_SECRET_ACCESS_KEY=[redacted]"},
 		{"HTTP 200\n" + `{"api_keys":["a","b"],"n":1}`, "HTTP 200\n" + `{"api_keys":[redacted],"n":1}`},
 		{`{"n":1}` + "\n" + `{"credentials":{"pin":"a"}}`, `{"n":1}` + "\n" + `{"credentials":[redacted]}`},
@@ -57,7 +59,8 @@ func TestBuiltInRedaction(t *testing.T) {
 		{`'password' => 'a', apiKey := "b", secret=b'c'`, `'password' => [redacted], apiKey := [redacted], secret=[redacted]`},
 		{"**Password:** a, **API key**: b", "**Password:** [redacted] **API key**: [redacted]"},
 		{`{'credentials': {'pins': ['a'], 'b': 'c'}, 'n': 1}`, `{'credentials': [redacted], 'n': 1}`},
-		{`api_keys = ["a", "b"] # two`, `api_keys = [redacted] # two`},
+		{`n = 1; api_keys = ["a", "b"] # two`, `n = 1; api_keys = [redacted] # two`},
+		{"password = a #b", "password = [redacted]"},
 		{`<w:User>u</w:User><w:Password Type="t">a b</w:Password>`, `<w:User>u</w:User><w:Password Type="t">[redacted]</w:Password>`},
 		{"open erp:a@tcp(db:3306)/erp", "open erp:[redacted]@tcp(db:3306)/erp"},
 		{"Server=db;Uid=erp;Pwd=a;Database=erp", "Server=db;Uid=erp;Pwd=[redacted];Database=erp"},
@@ -66,6 +69,19 @@ func TestBuiltInRedaction(t *testing.T) {
 		{`{"Name":"erp","SecretString":"a"}`, `{"Name":"erp","SecretString":"[redacted]"}`},
 		{"DB_PASS=a SIGNING_KEY=b SECRET_KEY_BASE=c", "DB_PASS=[redacted] SIGNING_KEY=[redacted] SECRET_KEY_BASE=[redacted]"},
 		{"rk_live_" + strings.Repeat("x", 24) + " glpat-" + strings.Repeat("x", 20), "[redacted] [redacted]"},
+		{"db:\n  password: correct horse\n  user: a", "db:\n  password: [redacted]\n  user: a"},
+		{"[db]\r\npassword = correct horse\r\nuser = a", "[db]\r\npassword = [redacted]\r\nuser = a"},
+		{"- signing_key: |\n    a\n\n    b\n  user: c\n", "- signing_key: [redacted]\n  user: c\n"},
+		{"credentials:\n  pin: a\n  code: b\n\nhost: h", "credentials: [redacted]\n\nhost: h"},
+		{"api_keys:\n- a\n- b\nhost: h", "api_keys: [redacted]\nhost: h"},
+		{"- api_keys:\n  - a\n- host: h", "- api_keys: [redacted]\n- host: h"},
+		{"Your API key:\nhunter2\nKeep it safe", "Your API key: [redacted]\nKeep it safe"},
+		{"env:\n- name: DB_PASSWORD\n  value: a b\n- name: HOST\n  value: h", "env:\n- name: DB_PASSWORD\n  value: [redacted]\n- name: HOST\n  value: h"},
+		{`[{"value":{"secret":"a"},"secret":"b","name":"DB_PASSWORD"},{"value":"h","name":"HOST"}]`,
+			`[{"value":"[redacted]","secret":"[redacted]","name":"DB_PASSWORD"},{"value":"h","name":"HOST"}]`},
+		{`{"Value":"Basic YTpi","Key":"Authorization"}`, `{"Value":"[redacted]","Key":"Authorization"}`},
+		{`{"name":"secret","n":1,"value":"a","value":"b"}`, `{"name":"secret","n":1,"value":"[redacted]","value":"[redacted]"}`},
+		{`{"key":"api_key","type":"text","value":"a"}`, `{"key":"api_key","type":"text","value":"[redacted]"}`},
 	} {
 		call := called(t, s, record.Options{}, c[0], c[0], nil)
 		equal(t, "answer", call.Saw, c[1])
@@ -76,6 +92,42 @@ func TestBuiltInRedaction(t *testing.T) {
 	}
 	header := http.Header{"Authorization": {"Basic YTpi"}}
 	equal(t, "header", called(t, s, record.Options{}, header, nil, nil).Args, `{"Authorization":["[redacted]"]}`)
+}
+
+func TestBytesInAStructAreRedactedAsTextIs(t *testing.T) {
+	s := storetest.New(t)
+	type response struct{ Body []byte }
+	options := record.Options{Redact: func(_, text string) string { return strings.ReplaceAll(text, "4111", "[card]") }}
+	for _, c := range [][2]string{
+		{`{"api_key":"hunter2"}`, `{"api_key":"[redacted]"}`},
+		{"USER=a\nPASSWORD=hunter2\n", "USER=a\nPASSWORD=[redacted]\n"},
+		{"paid with 4111", "paid with [card]"},
+		{"nothing to hide here", "nothing to hide here"},
+		{"\x89PNG\r\n\x1a\n is no text", "\x89PNG\r\n\x1a\n is no text"},
+	} {
+		want := string(must(json.Marshal(response{[]byte(c[1])})))
+		call := called(t, s, options, response{[]byte(c[0])}, response{[]byte(c[0])}, nil)
+		equal(t, "arguments", call.Args, want)
+		equal(t, "answer", call.Saw, want)
+	}
+}
+
+func TestAHookThatPanicsLosesOnlyItsText(t *testing.T) {
+	s := storetest.New(t)
+	r := record.New(s, record.Options{Redact: func(_, text string) string {
+		if strings.Contains(text, "4111") {
+			panic(text)
+		}
+		return text
+	}})
+	ids, _ := r.Run(t.Context(), "test", func(_ context.Context, s *record.Session) error {
+		must(s.Call("pay", nil))(`{"card":"4111","paid":"5"}`, nil)
+		must(0, choose(s))
+		return errors.New("card 4111 was refused")
+	})
+	session := verified(t, s, ids[0]).Session()
+	equal(t, "answer", session.Calls[0].Saw, `{"card":"[redacted: the hook panicked]","paid":"5"}`)
+	equal(t, "error", session.Error, "[redacted: the hook panicked]")
 }
 
 func TestAFailedToolsOutputIsRedactedAsItsAnswerWouldBe(t *testing.T) {
@@ -109,6 +161,9 @@ func TestEvidenceIsNotTakenForASecret(t *testing.T) {
 		`{"PAY_TOKEN":"0x` + strings.Repeat("ab", 20) + `","FEE_TOKEN":"USDC","columns":["authorization","amount"]}`,
 		`PWD=/srv/erp <a><password nil="true"/>5000</a>`,
 		`{"fields":["password","user"],"name":"limit","value":"5000"}`,
+		"password:\nlimit: 5000\nEnter your password:\nThe invoice was paid\n",
+		"- name: DB_PASSWORD\n- name: limit\n  value: 5000",
+		`{"value":"approved by the owner","name":"Authorization"}`,
 		`{"tx":"0x` + strings.Repeat("ab", 32) + `","a":1,"a":"\ud800"}`,
 	} {
 		equal(t, "answer", called(t, s, record.Options{}, text, text, nil).Saw, text)
