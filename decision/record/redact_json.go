@@ -24,6 +24,9 @@ func isQuoted(text string) bool {
 
 // jsonWithin cleans the objects and lists that stand in other text, as in an HTTP response, a log or JSON Lines.
 func (r redactor) jsonWithin(text string) string {
+	if !strings.ContainsAny(text, "{[") {
+		return text
+	}
 	var out strings.Builder
 	var dec jsontext.Decoder
 	for {

@@ -1,8 +1,11 @@
 package record
 
 import (
+	"regexp"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/anchorlog/anchorlog/chain"
 )
@@ -33,6 +36,31 @@ func FuzzToolText(f *testing.F) {
 		secret := "hunter" + strings.Repeat("2", len(text)+1)
 		if saw := (redactor{}).text("saw", asText(map[string]string{"note": text, "password": secret})); strings.Contains(saw, secret) {
 			t.Fatalf("the password is in %q", saw)
+		}
+	})
+}
+
+// The quick tests only save time: they pass whatever the search behind them would find.
+func TestQuickTestsHideNoSecret(t *testing.T) {
+	anyName := regexp.MustCompile(secretNames)
+	names := rapid.StringMatching(`[a-z_]{0,3}(?:` + secretNames + `)`)
+	rapid.Check(t, func(t *rapid.T) {
+		for _, name := range rapid.SliceOfN(names, 20, 20).Draw(t, "names") {
+			if !isSecretName(name) || !isSecretName(strings.ToUpper(name)) {
+				t.Fatalf("%q is not known for a secret's name", name)
+			}
+		}
+		for _, secret := range secretPatterns {
+			text := rapid.StringMatching(strings.ReplaceAll(secret.pattern.String(), "(?i)", "")).Draw(t, "text")
+			switch { // what two of the patterns take for granted
+			case strings.HasPrefix(text, "<"):
+				text += anyName.FindString(text) + ">"
+			case strings.Contains(secret.pattern.String(), "--user"):
+				text = "curl " + text
+			}
+			if !secret.mayFind(strings.ToLower(text)) {
+				t.Fatalf("%q is not searched for %s", text, secret.pattern)
+			}
 		}
 	})
 }

@@ -26,36 +26,36 @@ var (
 	credentialValue = regexp.MustCompile(`(?i)^(?:` + credential + `)$`)
 	tokenValue      = regexp.MustCompile(`^` + token)
 
-	// Every one of secretNames has one of nameWords in it.
-	nameWords = []string{"pass", "secret", "mnemonic", "cookie", "credential", "key", "token", "phrase"}
+	// Every one of secretNames ends in one of these, but for a last s.
+	nameEndings = []string{"password", "passwd", "pas", "phrase", "secret", "mnemonic", "cookie", "credential", "key", "string", "base", "token"}
 
-	// Each pattern keeps its first group and drops the rest. It is tried only on a text that has one of
-	// its words, since a search is far slower than that test.
+	// Each pattern keeps its first group and drops the rest. A search is slow, so it is tried only if the text,
+	// in lower case, passes a quick test.
 	secretPatterns = []struct {
-		words   []string
+		mayFind func(lower string) bool
 		pattern *regexp.Regexp
 	}{
-		{[]string{"private key"}, regexp.MustCompile(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`)},
-		{[]string{"bearer "}, regexp.MustCompile(`(?i)(\bbearer +)(?:\d+\|)?[\w.~+/=-]{16,}`)},
-		{[]string{"://"}, regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+(@)`)},
-		{[]string{"authorization"}, regexp.MustCompile(`(?i)(authorization\\?["']? *[:=][ \\"'[]*)(?:` + credential + `)`)},
-		{[]string{"mnemonic", "phrase"}, regexp.MustCompile(`(?i)((?:mnemonic|(?:seed|recovery)[-_ ]?phrase)(?: is)?[\s:=]+)` +
+		{has("private key"), regexp.MustCompile(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`)},
+		{has("bearer "), regexp.MustCompile(`(?i)(\bbearer +)(?:\d+\|)?[\w.~+/=-]{16,}`)},
+		{has("://"), regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+(@)`)},
+		{has("authorization"), regexp.MustCompile(`(?i)(authorization\\?["']? *[:=][ \\"'[]*)(?:` + credential + `)`)},
+		{has("mnemonic", "phrase"), regexp.MustCompile(`(?i)((?:mnemonic|(?:seed|recovery)[-_ ]?phrase)(?: is)?[\s:=]+)` +
 			`(?:\pL+(?: \pL+){11,}|(?:[\d.) ]*\pL+[\s,]+){11,23}[\d.) ]*\pL+)`)}, // on one line, or as a list
-		{[]string{"passphrase"}, regexp.MustCompile(`(?i)(passphrase: *)[^\s"'\\][^\r\n]*`)},
-		{[]string{"--"}, regexp.MustCompile(`(?i)(--[\w-]*?(?:` + secretNames + `) +)(?:"[^"]*"?|'[^']*'?|[^\s-]\S*)`)},
-		{[]string{"_token"}, regexp.MustCompile(`([A-Z]_TOKEN["']?[ \t]*[:=][ \t]*["']?)` + token)},
+		{has("passphrase"), regexp.MustCompile(`(?i)(passphrase: *)[^\s"'\\][^\r\n]*`)},
+		{has("--"), regexp.MustCompile(`(?i)(--[\w-]*?(?:` + secretNames + `) +)(?:"[^"]*"?|'[^']*'?|[^\s-]\S*)`)},
+		{has("_token"), regexp.MustCompile(`([A-Z]_TOKEN["']?[ \t]*[:=][ \t]*["']?)` + token)},
 		{
-			[]string{"eyj", "sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghs_", "ghu_", "glpat-", "github_pat_", "xox", "age-secret-key-"},
+			hasWordStart("eyj", "sk-", "sk_", "rk_", "ghp_", "gho_", "ghs_", "ghu_", "glpat-", "github_pat_", "xox", "age-secret-key-"),
 			regexp.MustCompile(`()\b(?:eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+|(?:sk-|[rs]k_(?:live|test)_|gh[posu]_|glpat-|github_pat_|xox[abp]-|AGE-SECRET-KEY-)[\w-]{20,})`),
 		},
-		{[]string{"</"}, regexp.MustCompile(`(?i)(<[\w:.-]*(?:` + secretNames + `)(?:\s[^<>]*[^<>/])?>)(?:<!\[CDATA\[.*?\]\]>|[^<]+)(</)`)},
-		{[]string{"@tcp(", "@unix("}, regexp.MustCompile(`(\w:)[^\s"]+(@(?:tcp|unix)\()`)},
-		{[]string{"pwd="}, regexp.MustCompile(`(?i)((?:; *|MYSQL_)pwd=)(?:\{[^}]*\}|[^\s;]+)`)}, // PWD alone is the shell's folder
-		{[]string{"curl "}, regexp.MustCompile(`(\s(?:-u *|--user +)["']?[^\s:"']*:)[^\s"']+`)},
-		{[]string{"password '", "identified by '"}, regexp.MustCompile(`(?i)(\b(?:password|identified by) ')(?:[^']|'')+(')`)},
-		{[]string{"cookie:"}, regexp.MustCompile(`(?i)(cookie: *)[^\r\n]+`)},
+		{hasLabel, regexp.MustCompile(`(?i)(<[\w:.-]*(?:` + secretNames + `)(?:\s[^<>]*[^<>/])?>)(?:<!\[CDATA\[.*?\]\]>|[^<]+)(</)`)},
+		{has("@tcp(", "@unix("), regexp.MustCompile(`(\w:)[^\s"]+(@(?:tcp|unix)\()`)},
+		{has("pwd="), regexp.MustCompile(`(?i)((?:; *|MYSQL_)pwd=)(?:\{[^}]*\}|[^\s;]+)`)}, // PWD alone is the shell's folder
+		{has("curl "), regexp.MustCompile(`(\s(?:-u *|--user +)["']?[^\s:"']*:)[^\s"']+`)},
+		{has("password '", "identified by '"), regexp.MustCompile(`(?i)(\b(?:password|identified by) ')(?:[^']|'')+(')`)},
+		{has("cookie:"), regexp.MustCompile(`(?i)(cookie: *)[^\r\n]+`)},
 		{
-			nameWords,
+			hasLabel,
 			regexp.MustCompile(`(?i)((?:` + secretNames + `)(?:\\?["']|\*\*)?[ \t]*(?::\*\* |:=|=>|[:=])[ \t]*)` +
 				`(?:\[redacted\]|` + listOfQuoted + `|b?"(?:[^"\\]|\\.)*"?|b?'[^']*'?|\\".*?(?:\\"|$)|[^\s&"']+)`),
 		},
@@ -65,18 +65,49 @@ var (
 // withoutSecrets removes what is known for a secret from text that is not JSON.
 func withoutSecrets(text string) string {
 	lower := strings.ToLower(text)
-	hasAny := func(words []string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
-	}
 	for _, secret := range secretPatterns {
-		if hasAny(secret.words) {
+		if secret.mayFind(lower) {
 			text = secret.pattern.ReplaceAllString(text, "${1}"+redacted+"${2}")
 		}
 	}
-	if hasAny(nameWords) { // last, since it would take the first line of a key or a quoted value that has several
+	// Last, since it would take only the first line of a key or a quoted value that has several.
+	if hasLabel(lower) || strings.Contains(lower, "name") && strings.Contains(lower, "value") {
 		text = withoutSecretSettings(text)
 	}
 	return text
+}
+
+func has(words ...string) func(string) bool {
+	return func(text string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	}
+}
+
+// hasWordStart is has, but passes over the "sk-" in "risk-based".
+func hasWordStart(starts ...string) func(string) bool {
+	return func(text string) bool {
+		return slices.ContainsFunc(starts, func(start string) bool {
+			before, rest, found := strings.Cut(text, start)
+			for found && before != "" && 'a' <= before[len(before)-1] && before[len(before)-1] <= 'z' {
+				before, rest, found = strings.Cut(rest, start)
+			}
+			return found
+		})
+	}
+}
+
+// hasLabel reports whether a secret's name stands before a colon, an equals sign or the end of an XML tag.
+func hasLabel(text string) bool {
+	for {
+		end := strings.IndexAny(text, ":=>")
+		if end < 0 {
+			return false
+		}
+		if isSecretName(strings.TrimRight(text[:end], " \t\r\n\\\"'*")) {
+			return true
+		}
+		text = text[end+1:]
+	}
 }
 
 // holdsCredential is for the names that are secret only with a value of the right shape.
@@ -85,4 +116,8 @@ func holdsCredential(name, value string) bool {
 		strings.HasSuffix(name, "_TOKEN") && tokenValue.MatchString(value)
 }
 
-func isSecretName(name string) bool { return secretField.MatchString(name[max(len(name)-32, 0):]) }
+func isSecretName(name string) bool {
+	name = name[max(len(name)-32, 0):]
+	stem := strings.TrimSuffix(strings.ToLower(name), "s")
+	return slices.ContainsFunc(nameEndings, func(ending string) bool { return strings.HasSuffix(stem, ending) }) && secretField.MatchString(name)
+}
