@@ -4,6 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/decision/internal/member"
 	"github.com/anchorlog/anchorlog/proof"
@@ -73,6 +76,21 @@ func (d *Decision) Entries() []proof.Entry { return slices.Clone(d.entries) }
 func (d *Decision) Manifest() proof.Entry {
 	e, _ := d.entry(member.KindManifest)
 	return e
+}
+
+// MarshalJSON writes the decision's content, for a report. That is no evidence, and cannot be read back: keep the [Proof].
+func (d *Decision) MarshalJSON() ([]byte, error) {
+	content := map[string]any{
+		"summary": d.Summary(), "choice": d.Choice(), "rules": nil, "limits": nil,
+		"answers": d.Answers(), "payments": d.Payments(), "session": d.Session(),
+	}
+	if rules, ok := d.Rules(); ok {
+		content["rules"] = rules
+	}
+	if limits, ok := d.Limits(); ok {
+		content["limits"] = limits
+	}
+	return json.Marshal(content, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }
 
 func (d *Decision) entry(kind string) (proof.Entry, bool) {

@@ -3,6 +3,7 @@ package decision_test
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -145,4 +146,25 @@ func ExampleAmount() {
 	// Output:
 	// true
 	// 125500000 true
+}
+
+func ExampleDecision_MarshalJSON() {
+	d, err := decision.Check(context.Background(), proof.NewVerifier(source, shop), firstProof())
+	if err != nil {
+		log.Fatal(err)
+	}
+	report, err := json.Marshal(map[string]any{"decision": d, "manifest": d.Manifest()})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	var read struct {
+		Decision struct{ Summary decision.Summary }
+		Manifest struct{ Entry struct{ Kind string } }
+	}
+	if err := json.Unmarshal(report, &read); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(read.Decision.Summary.Invoice, read.Decision.Summary.Amount, read.Manifest.Entry.Kind)
+	// Output: INV-00001 519.37 MANIFEST
 }

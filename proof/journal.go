@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/anchorlog/anchorlog/chain"
 	"github.com/anchorlog/anchorlog/merkle"
 )
@@ -24,6 +26,15 @@ func (e Entry) Record() chain.Record { return e.record.Clone() }
 
 // Anchor returns the first anchor that covers the entry. The entry existed by that anchor's time.
 func (e Entry) Anchor() Anchor { return e.anchor }
+
+// MarshalJSON writes {anchor, entry, number}, for a report. That is no evidence, and cannot be read back: keep the [Proof].
+func (e Entry) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Anchor Anchor      `json:"anchor"`
+		Entry  chain.Entry `json:"entry"`
+		Number uint64      `json:"number"`
+	}{e.anchor, e.record.Entry, e.record.Number})
+}
 
 // A Journal is the part of a journal that its anchors cover and confirm. Only [Verifier.Audit],
 // [Verifier.AuditFile] and [Verifier.Open] make one. It reads the entries from the file or store

@@ -135,24 +135,8 @@ func labelWidth(section story.Section) (width int) {
 }
 
 func addCheckedFields(out *output, checked evidence.Checked) {
-	entries := make([]map[string]any, len(checked.Entries))
-	for i, e := range checked.Entries {
-		entries[i] = map[string]any{"number": e.Record().Number, "entry": e.Record().Entry, "anchor": e.Anchor()}
+	out.fields["entries"] = checked.Entries
+	if checked.Decision != nil {
+		out.fields["decision"] = checked.Decision
 	}
-	out.fields["entries"] = entries
-	d := checked.Decision
-	if d == nil {
-		return
-	}
-	content := map[string]any{
-		"summary": d.Summary(), "choice": d.Choice(), "rules": nil, "limits": nil,
-		"answers": d.Answers(), "payments": d.Payments(), "session": d.Session(),
-	}
-	if rules, ok := d.Rules(); ok {
-		content["rules"] = rules
-	}
-	if limits, ok := d.Limits(); ok {
-		content["limits"] = limits
-	}
-	out.fields["decision"] = content
 }
