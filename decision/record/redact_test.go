@@ -1,7 +1,6 @@
 package record
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 
@@ -42,7 +41,6 @@ func FuzzToolText(f *testing.F) {
 
 // The quick tests only save time: they pass whatever the search behind them would find.
 func TestQuickTestsHideNoSecret(t *testing.T) {
-	anyName := regexp.MustCompile(secretNames)
 	names := rapid.StringMatching(`[a-z_]{0,3}(?:` + secretNames + `)`)
 	rapid.Check(t, func(t *rapid.T) {
 		for _, name := range rapid.SliceOfN(names, 20, 20).Draw(t, "names") {
@@ -52,10 +50,7 @@ func TestQuickTestsHideNoSecret(t *testing.T) {
 		}
 		for _, secret := range secretPatterns {
 			text := rapid.StringMatching(strings.ReplaceAll(secret.pattern.String(), "(?i)", "")).Draw(t, "text")
-			switch { // what two of the patterns take for granted
-			case strings.HasPrefix(text, "<"):
-				text += anyName.FindString(text) + ">"
-			case strings.Contains(secret.pattern.String(), "--user"):
+			if strings.Contains(secret.pattern.String(), "--user") { // which takes its command for granted
 				text = "curl " + text
 			}
 			if !secret.mayFind(strings.ToLower(text)) {

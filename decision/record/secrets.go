@@ -48,7 +48,7 @@ var (
 			hasWordStart("eyj", "sk-", "sk_", "rk_", "ghp_", "gho_", "ghs_", "ghu_", "glpat-", "github_pat_", "xox", "age-secret-key-"),
 			regexp.MustCompile(`()\b(?:eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+|(?:sk-|[rs]k_(?:live|test)_|gh[posu]_|glpat-|github_pat_|xox[abp]-|AGE-SECRET-KEY-)[\w-]{20,})`),
 		},
-		{hasLabel, regexp.MustCompile(`(?i)(<[\w:.-]*(?:` + secretNames + `)(?:\s[^<>]*[^<>/])?>)(?:<!\[CDATA\[.*?\]\]>|[^<]+)(</)`)},
+		{hasSecretTag, regexp.MustCompile(`(?i)(<[\w:.-]*(?:` + secretNames + `)(?:\s[^<>]*[^<>/])?>)(?:<!\[CDATA\[.*?\]\]>|[^<]+)(</)`)},
 		{has("@tcp(", "@unix("), regexp.MustCompile(`(\w:)[^\s"]+(@(?:tcp|unix)\()`)},
 		{has("pwd="), regexp.MustCompile(`(?i)((?:; *|MYSQL_)pwd=)(?:\{[^}]*\}|[^\s;]+)`)}, // PWD alone is the shell's folder
 		{has("curl "), regexp.MustCompile(`(\s(?:-u *|--user +)["']?[^\s:"']*:)[^\s"']+`)},
@@ -96,10 +96,10 @@ func hasWordStart(starts ...string) func(string) bool {
 	}
 }
 
-// hasLabel reports whether a secret's name stands before a colon, an equals sign or the end of an XML tag.
+// hasLabel reports whether a secret's name stands before a colon or an equals sign.
 func hasLabel(text string) bool {
 	for {
-		end := strings.IndexAny(text, ":=>")
+		end := strings.IndexAny(text, ":=")
 		if end < 0 {
 			return false
 		}
@@ -108,6 +108,23 @@ func hasLabel(text string) bool {
 		}
 		text = text[end+1:]
 	}
+}
+
+// hasSecretTag reports whether a secret's name ends a word of an XML tag.
+func hasSecretTag(text string) bool {
+	inTag := false
+	for i := range len(text) {
+		switch text[i] {
+		case '<':
+			inTag = true
+		case '>', ' ', '\t', '\r', '\n', '\f':
+			if inTag && isSecretName(text[:i]) {
+				return true
+			}
+			inTag = inTag && text[i] != '>'
+		}
+	}
+	return false
 }
 
 // holdsCredential is for the names that are secret only with a value of the right shape.

@@ -62,6 +62,7 @@ func TestBuiltInRedaction(t *testing.T) {
 		{`n = 1; api_keys = ["a", "b"] # two`, `n = 1; api_keys = [redacted] # two`},
 		{"password = a #b", "password = [redacted]"},
 		{`<w:User>u</w:User><w:Password Type="t">a b</w:Password>`, `<w:User>u</w:User><w:Password Type="t">[redacted]</w:Password>`},
+		{`<w:Password Type="t">a b</w:Pa`, `<w:Password Type="t">[redacted]</w:Pa`},
 		{"open erp:a@tcp(db:3306)/erp", "open erp:[redacted]@tcp(db:3306)/erp"},
 		{"Server=db;Uid=erp;Pwd=a;Database=erp", "Server=db;Uid=erp;Pwd=[redacted];Database=erp"},
 		{"-----BEGIN PGP PRIVATE KEY BLOCK-----\nlQO\n-----END PGP PRIVATE KEY BLOCK----- b", "[redacted] b"},
